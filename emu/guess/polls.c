@@ -9,6 +9,7 @@ enum {
     BUSY_READS = 8,
     MAX_WRITES_A_ROUND = 16, // a loop that makes more is not waiting
     MAX_PATIENCE = 16,       // multiplies those, for a read that searches have not helped
+    MUCH_FASTER = 8,         // reads that come so many times sooner belong to another loop
 
     CONTEXT_DEPTH = 6,
     FIRST_RECHECK = 8,
@@ -49,6 +50,13 @@ typedef struct {
     uint64_t recheck; // the use at which to search again
 } Answer;
 
+// A poll whose search waits for its next read, and has given way to a faster loop meanwhile.
+typedef struct {
+    uint64_t due;
+    Site suspect;
+    uint64_t answer_key;
+} Postponed;
+
 struct Polls {
     Machine *machine;
     GHashTable *sites;
@@ -56,6 +64,7 @@ struct Polls {
     GArray *assumptions; // Assumption
     uint32_t factory_words;
     uint64_t steps;
+    GArray *postponed; // Postponed, the slowest first
 
     // The one poll that is being dealt with.
     uint64_t due;
@@ -73,6 +82,7 @@ Polls *polls_new(Machine *machine)
     polls->sites = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     polls->answers = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     polls->assumptions = g_array_new(FALSE, FALSE, sizeof(Assumption));
+    polls->postponed = g_array_new(FALSE, FALSE, sizeof(Postponed));
     polls->due = CPU_NEVER;
     return polls;
 }
@@ -82,6 +92,7 @@ void polls_free(Polls *polls)
     g_hash_table_unref(polls->sites);
     g_hash_table_unref(polls->answers);
     g_array_unref(polls->assumptions);
+    g_array_unref(polls->postponed);
     g_free(polls);
 }
 
@@ -171,7 +182,7 @@ bool polls_intercept(Polls *polls, const Poll *poll)
 static void count_read(Site *site, const Poll *poll, uint64_t now, uint64_t writes)
 {
     uint64_t gap = now - site->last_time;
-    if (site->reads > 1 && gap * 8 < site->gap) {
+    if (site->reads > 1 && gap * MUCH_FASTER < site->gap) {
         // The reads before the last were too far apart to be part of this loop.
         site->reads = 1;
         site->quiet_reads = MIN(site->quiet_reads, 1);
@@ -196,6 +207,31 @@ static void count_read(Site *site, const Poll *poll, uint64_t now, uint64_t writ
     site->gap = gap;
 }
 
+// A read that a periodic handler makes looks like a slow poll, and its search waits a whole period.
+// A real wait that begins meanwhile goes first, or it would last until then.
+static bool make_way(Polls *polls, const Site *site)
+{
+    if (polls->due == CPU_NEVER)
+        return true;
+    if (polls->answer_key == 0 || site->gap * MUCH_FASTER >= polls->suspect.gap)
+        return false;
+    Postponed slower = {polls->due, polls->suspect, polls->answer_key};
+    g_array_append_val(polls->postponed, slower);
+    return true;
+}
+
+static void resume_postponed(Polls *polls)
+{
+    if (polls->due != CPU_NEVER || polls->postponed->len == 0)
+        return;
+    unsigned last = polls->postponed->len - 1;
+    const Postponed *slower = &g_array_index(polls->postponed, Postponed, last);
+    polls->due = MAX(slower->due, cpu_now(polls->machine->cpu));
+    polls->suspect = slower->suspect;
+    polls->answer_key = slower->answer_key;
+    g_array_set_size(polls->postponed, last);
+}
+
 void polls_note_read(Polls *polls, const Poll *poll, bool factory_word)
 {
     Machine *machine = polls->machine;
@@ -210,7 +246,7 @@ void polls_note_read(Polls *polls, const Poll *poll, bool factory_word)
     count_read(site, poll, now, hardware_traffic(machine->hardware)->writes);
 
     bool quiet = site->quiet_reads >= QUIET_READS * site->patience;
-    if (polls->due != CPU_NEVER || (!quiet && site->reads < BUSY_READS * site->patience))
+    if ((!quiet && site->reads < BUSY_READS * site->patience) || !make_way(polls, site))
         return;
     polls->suspect = *site;
     polls->suspect.since = quiet ? site->quiet_since : site->since;
@@ -292,6 +328,7 @@ void polls_act(Polls *polls)
             record(polls, answer, false, 0);
     }
     polls->searching = false;
+    resume_postponed(polls);
 }
 
 bool polls_confirm_futile(Polls *polls, const Poll *poll)

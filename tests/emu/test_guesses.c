@@ -72,6 +72,13 @@ static const Scenario scenarios[] = {
      CODE(void ADC_IRQHandler(void) { while (!(STATUS & 2)) {} quit(0); }
           int main(void) { enable_irq(5); for (;;) sleep(); }), .options = "--irq ADC=1ms",
      .assumptions = "40021000=2"},
+    {"a wait stays short beside a register that is read once a period",
+     CODE(int rounds;
+          void ADC_IRQHandler(void) { int tries = CONTROL; STATUS = 0;
+              while (!(STATUS & 2)) if (++tries > 10) quit(1);
+              if (++rounds == 40) quit(0); }
+          int main(void) { enable_irq(5); for (;;) sleep(); }), .options = "--irq ADC=1ms",
+     .assumptions = "40021000=2"},
     {"a bit-band alias",
      CODE(int main(void) { STATUS = 1; while (!REG(0x42420000 + 4 * 5)) {} return STATUS; }),
      .status = 0x21, .assumptions = "40021000=21"},
