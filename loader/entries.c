@@ -227,8 +227,9 @@ static bool falls_through(const Image *image, const Entry *entry)
     return goes_on;
 }
 
-// Two things that follow a function's stated end are its own: the `BX rN` stubs that GCC puts
-// there on ARMv4T, and the NOPs through which it falls into the next function.
+// Some things that follow a function's stated end are its own: the `BX rN` stubs that GCC puts
+// there on ARMv4T, the NOPs through which it falls into the next function, and nameless code that
+// it runs into.
 static void extend_function(const Image *image, Entry *entry, uint32_t next)
 {
     const Mapping *mapping = image_mapping_at(image, entry->end);
@@ -241,10 +242,16 @@ static void extend_function(const Image *image, Entry *entry, uint32_t next)
            instruction_is_call_stub(&insn)) {
         entry->end = cursor.address;
     }
-    if (entry->end < next && next - entry->end <= MAX_ALIGNMENT &&
-        instruction_skip_padding(image, entry->end, next, entry->thumb) == next &&
-        falls_through(image, entry)) {
+    if (entry->end >= next) {
+        return;
+    }
+    uint32_t limit = entry->end + MIN(next - entry->end, MAX_ALIGNMENT);
+    uint32_t code = instruction_skip_padding(image, entry->end, limit, entry->thumb);
+    if (code == next && falls_through(image, entry)) {
         entry->end = next;
+    } else if (code == entry->end && falls_through(image, entry)) {
+        // Its size is wrong. GNU ld gives an assembly handler with none that of the weak default.
+        entry->sized = false;
     }
 }
 
