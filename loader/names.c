@@ -162,6 +162,12 @@ static guint count_use(GHashTable *uses, const char *name)
     return count;
 }
 
+// In place of a file, rustc names a unit of code generation, whose hash changes between builds.
+static bool is_source_file(const char *file)
+{
+    return file != NULL && strstr(file, "-cgu.") == NULL;
+}
+
 // Duplicates become file.c:name. Where even that is shared, the later ones get #2, #3 and so on,
 // which unlike an address survives a rebuild.
 static void make_unique(Image *image)
@@ -176,7 +182,7 @@ static void make_unique(Image *image)
         const char *name = procedures[i].name;
         const char *file = g_array_index(image->procedure_symbols, Symbol, i).file;
         // A veneer is the linker's, though it follows some file's symbols.
-        bool has_file = file != NULL && procedures[i].kind != PROCEDURE_VENEER;
+        bool has_file = is_source_file(file) && procedures[i].kind != PROCEDURE_VENEER;
         if (has_file && GPOINTER_TO_UINT(g_hash_table_lookup(uses, name)) > 1) {
             name = image_keep(image, g_strdup_printf("%s:%s", file, name));
         }

@@ -96,9 +96,16 @@ static bool matches_without_parameters(const Symbol *symbol, const char *name)
     return g_strcmp0(bare, name) == 0;
 }
 
+// Scopes are looked for one after another, so `Fir::step` finds `<dsp::Fir<8> as Filter>::step`.
 static bool resembles(const Symbol *symbol, const char *name)
 {
-    return name[0] != '\0' && strcasestr(symbol->name, name) != NULL;
+    g_auto(GStrv) parts = g_strsplit(name, "::", 0);
+    const char *rest = symbol->name;
+    for (char **part = parts; *part != NULL && rest != NULL; part++) {
+        rest = strcasestr(rest, *part);
+        rest = rest != NULL ? rest + strlen(*part) : NULL;
+    }
+    return name[0] != '\0' && rest != NULL;
 }
 
 // What follows "file.c:" in `name`, if that is the symbol's file; else all of `name`.

@@ -7,7 +7,8 @@
 static const char library_folders[] =
     "(^|[/\\\\])(newlib|libgloss|libgcc|libstdc\\+\\+-v3|picolibc[^/]*/"
     "(semihost|picocrt|libc|libm)|"
-    "picocrt|semihost/machine|compiler-rt|libcxx|libcxxabi|libunwind)[/\\\\]";
+    "picocrt|semihost/machine|compiler-rt|libcxx|libcxxabi|libunwind|"
+    "rustc/[0-9a-f]+/library)[/\\\\]";
 
 bool origins_are_known(const Profile *profile)
 {

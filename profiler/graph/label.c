@@ -104,13 +104,29 @@ static size_t group_length(const char *at)
     return length;
 }
 
+// Rust begins a method with its type in brackets: "<&dsp::Fir<8> as Filter>::step". Gives the
+// length of that group, if it is at the start of `name`, and appends the type's path to `text`.
+static size_t take_self_type(const char *name, GString *text)
+{
+    size_t length = name[0] == '<' ? group_length(name) : 0;
+    if (length == 0 || !g_str_has_prefix(name + length, "::"))
+        return 0;
+    const char *path = name + 1 + strspn(name + 1, "&*");
+    static const char *const qualifiers[] = {"mut ", "const ", "dyn "};
+    for (size_t i = 0; i < G_N_ELEMENTS(qualifiers); i++)
+        path += g_str_has_prefix(path, qualifiers[i]) ? strlen(qualifiers[i]) : 0;
+    path += strspn(path, "[(");
+    g_string_append_len(text, path, (gssize)strcspn(path, " <>[](),;"));
+    return length;
+}
+
 // "void ns::List<int>::add<T>(T) const [clone .isra.0]" becomes "ns::List::add.isra.0".
 static char *without_brackets(const char *name)
 {
     const char *const clone = " [clone ";
     GString *text = g_string_new(NULL);
     bool after_parameters = false;
-    for (const char *at = name; *at;) {
+    for (const char *at = name + take_self_type(name, text); *at;) {
         size_t length = operator_length(name, at);
         if (length > 0) {
             g_string_append_len(text, at, (gssize)length);
@@ -122,7 +138,8 @@ static char *without_brackets(const char *name)
         } else if (strchr("<([{", *at)) {
             length = group_length(at);
             after_parameters |= *at == '(' && text->len > 0 && text->str[text->len - 1] != ':';
-            if (strncmp(at, "{lambda", strlen("{lambda")) == 0)
+            if (strncmp(at, "{lambda", strlen("{lambda")) == 0 ||
+                g_str_has_prefix(at, "{closure") || g_str_has_prefix(at, "{{closure"))
                 g_string_append(text, "λ");
         } else if (*at == ' ' && after_parameters) {
             length = 1 + strspn(at + 1, "constvlaie&"); // const, volatile, & and &&
@@ -139,6 +156,8 @@ static char *without_brackets(const char *name)
     g_string_replace(text, "::::", "::", 0); // where "(anonymous namespace)" stood
     if (g_str_has_prefix(text->str, "::"))
         g_string_erase(text, 0, 2);
+    if (g_str_has_suffix(text->str, "::")) // before Rust's generic arguments
+        g_string_truncate(text, text->len - 2);
     return g_string_free(text, FALSE);
 }
 

@@ -118,8 +118,39 @@ START_TEST(functions_are_found_by_any_of_their_names)
     assert_not_found(image, "n::twice", IMAGE_ERROR_AMBIGUOUS_NAME,
                      "n::twice(int), n::twice(char)");
     assert_not_found(image, "reset_handler", IMAGE_ERROR_UNKNOWN_NAME, "names: Reset_Handler");
+    assert_not_found(image, "core::write", IMAGE_ERROR_UNKNOWN_NAME, "names: core::fmt::write");
     assert_not_found(image, "variable", IMAGE_ERROR_UNKNOWN_NAME, "a variable");
     ck_assert_int_eq(image_find_symbol(image, "variable", NULL)->kind, SYMBOL_OBJECT);
+}
+END_TEST
+
+// As ThreadX's PendSV_Handler does with ST's start-up file.
+START_TEST(a_handler_outgrows_the_size_of_the_default_that_it_overrides)
+{
+    g_free(scratch_file("start.S", ".syntax unified; .thumb; .global Reset_Handler\n"
+                                   ".thumb_func; Reset_Handler: b .\n"
+                                   ".size Reset_Handler, 2\n"
+                                   ".weak Handler; .thumb_set Handler, Reset_Handler\n"));
+    g_free(scratch_file("port.S", ".syntax unified; .thumb; .global Handler\n"
+                                  ".thumb_func; Handler: cpsid i; adds r0, #1; cpsie i; bx lr\n"));
+    g_free(run_ok(BARE_GCC "-mcpu=cortex-m3 start.S port.S -o weak.elf"));
+    g_autoptr(Image) image = open_scratch("weak.elf");
+    ck_assert_uint_eq(image_symbol_named(image, "Handler")->size, 2);
+    ck_assert_uint_eq(procedure_named(image, "Handler")->size, 8);
+}
+END_TEST
+
+START_TEST(rust_twins_are_not_named_after_their_unit)
+{
+    g_free(scratch_file("twins.S",
+                        ".file \"app.92a842c621288330-cgu.0\"; .thumb; .global Reset_Handler\n"
+                        ".thumb_func; Reset_Handler: bx lr\n"
+                        ".thumb_func; _ZN3app4step17h0123456789abcdefE: bx lr\n"
+                        ".thumb_func; _ZN3app4step17hfedcba9876543210E: bx lr\n"));
+    g_free(run_ok(BARE_GCC "-mcpu=cortex-m3 twins.S -o twins.elf"));
+    g_autoptr(Image) image = open_scratch("twins.elf");
+    ck_assert_str_eq(procedure_named(image, "_ZN3app4step17hfedcba9876543210E")->name,
+                     "app::step#2");
 }
 END_TEST
 
@@ -218,6 +249,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, aliases_clones_and_the_hook_are_known);
     tcase_add_test(tests, an_absolute_hook_has_an_address_but_no_procedure);
     tcase_add_test(tests, functions_are_found_by_any_of_their_names);
+    tcase_add_test(tests, a_handler_outgrows_the_size_of_the_default_that_it_overrides);
+    tcase_add_test(tests, rust_twins_are_not_named_after_their_unit);
     tcase_add_test(tests, twin_veneers_belong_to_no_source_file);
     tcase_add_test(tests, a_name_that_would_expand_without_end_stays_mangled);
     tcase_add_loop_test(tests, compiled_code_is_divided_alike_with_and_without_symbols, 0,
