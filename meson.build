@@ -44,7 +44,8 @@ thumbprint = executable(
   cli_sources,
   view_launch_sources,
   c_args: strict_args,
-  dependencies: cli_deps,
+  dependencies: emu_dep,
+  link_depends: stub_files.to_list(),
   install: true,
 )
 
@@ -53,10 +54,17 @@ viewer = executable(
   view_window_sources,
   objects: thumbprint.extract_objects(cli_sources),
   c_args: strict_args,
-  dependencies: [cli_deps, window_dep],
+  dependencies: [emu_dep, window_dep],
   install: true,
 )
 
-alias_target('product', is_disabler(viewer) ? [thumbprint] : [thumbprint, viewer])
+programs = is_disabler(viewer) ? [thumbprint] : [thumbprint, viewer]
+alias_target('product', programs)
 
+subdir('packaging')
 subdir('tests')
+
+summary(
+  {'window': not is_disabler(viewer), 'native engine': native_option.allowed(), 'tests': has_tests},
+  bool_yn: true,
+)

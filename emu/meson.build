@@ -95,7 +95,6 @@ cli_sources = files(
   'cli/run.c',
   'cli/view.c',
 )
-cli_deps = [emu_dep, stub_dep]
 
 # What differs between thumbprint and thumbprint-view; see cli/view.h.
 view_launch_sources = files('cli/view_launch.c')

@@ -36,6 +36,7 @@ foreach name, version : {'sdl2': '2.0.18', 'SDL2_ttf': '2.0.18', 'fontconfig': '
   window_libraries += dependency(
     name,
     version: '>=' + version,
+    method: 'pkg-config',
     required: get_option('gui'),
     disabler: true,
     include_type: 'system',

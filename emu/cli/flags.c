@@ -1,10 +1,11 @@
 // `thumbprint flags`: prints the compiler flags with which instrumented firmware links.
 #include "emu/cli/command.h"
+#include "emu/mcount/folder.h"
 
 #include <stdio.h>
 #include <string.h>
 
-// In the build folder if the executable is run from there, and else where it was installed.
+// In the build folder, under the executable's prefix even if that has moved, or as configured.
 static char *find_stub_folder(GError **error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);

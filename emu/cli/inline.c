@@ -148,7 +148,7 @@ static int run_inline(int argc G_GNUC_UNUSED, char **argv, GError **error)
         {"no-promotion", 0, 0, G_OPTION_ARG_NONE, &request.no_promotion,
          "Leave out pointers that could be passed by value", NULL},
         {"emit", 0, 0, G_OPTION_ARG_FILENAME, &compiler,
-         "Plan for clang or gcc, and write what makes it follow", "COMPILER"},
+         "clang or gcc: plan for it, and write what makes it follow", "COMPILER"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file that --emit writes", "FILE"},
         {"lto", 0, 0, G_OPTION_ARG_NONE, &request.lto, "For --emit: the build will use -flto",
          NULL},

@@ -17,7 +17,7 @@ int view_run(G_GNUC_UNUSED int argc, char **argv, GError **error)
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     execv(viewer, arguments);
     emu_fail(error,
-             "cannot start %s: %s\nIt is built when SDL2 is found, unless -Dgui=disabled. "
+             "cannot start %s: %s\nInstall the package thumbprint-view, or build with SDL2. "
              "Without a window, try\n"
              "  thumbprint export --format html -o graph.html PROFILE   (or svg, or dot)",
              viewer, g_strerror(errno));

@@ -9,13 +9,6 @@ stub_files = custom_target(
 )
 install_data('mcount.S', install_dir: stub_folder)
 
-# Depending on this builds the files, and says where they are once installed.
-stub_dep = declare_dependency(
-  sources: custom_target(
-    'mcount stub stamp',
-    output: 'stub_built.h',
-    command: ['touch', '@OUTPUT@'],
-    depends: stub_files,
-  ),
-  compile_args: '-DSTUB_FOLDER="@0@"'.format(get_option('prefix') / stub_folder),
-)
+stub_place = configuration_data()
+stub_place.set_quoted('STUB_FOLDER', get_option('prefix') / stub_folder)
+configure_file(output: 'folder.h', configuration: stub_place)

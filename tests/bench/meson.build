@@ -1,11 +1,10 @@
 test_programs += [{'name': 'bench/workloads', 'sources': files('test_bench.c')}]
 
 # For `scripts/bench --unicorn`.
-bench_unicorn_dep = dependency('unicorn', required: false, disabler: true, include_type: 'system')
 executable(
   'unicorn_runner',
   'unicorn_runner.c',
-  dependencies: [base_dep, bench_unicorn_dep, dependency('libelf')],
+  dependencies: [base_dep, unicorn_dep, dependency('libelf')],
   build_by_default: false,
 )
 

@@ -1,6 +1,6 @@
 # Unicorn has a cpu_reset() of its own, and would call ours if the program exported it.
 unicorn_oracle_dep = declare_dependency(
-  dependencies: dependency('unicorn', required: false, include_type: 'system'),
+  dependencies: unicorn_dep,
   link_args: '-Wl,--exclude-libs,ALL',
 )
 

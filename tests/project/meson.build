@@ -1,5 +1,3 @@
-test_programs += [
-  {'name': 'project/example', 'sources': files('test_example.c')},
-  {'name': 'project/layout', 'sources': files('test_layout.c')},
-  {'name': 'project/totals', 'sources': files('test_totals.c')},
-]
+foreach topic : ['example', 'layout', 'manual', 'totals']
+  test_programs += {'name': 'project/' + topic, 'sources': files('test_@0@.c'.format(topic))}
+endforeach

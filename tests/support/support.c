@@ -78,6 +78,7 @@ int main(void)
     g_autofree char *path = g_strconcat(BUILD_ROOT ":", g_getenv("PATH"), NULL);
     g_setenv("SCRATCH", scratch, TRUE);
     g_setenv("SOURCE", SOURCE_ROOT, TRUE);
+    g_setenv("BUILD", BUILD_ROOT, TRUE);
     g_setenv("PATH", path, TRUE);
 
     SRunner *runner = srunner_create(test_suite());

@@ -29,7 +29,7 @@ void ran_clear(Ran *ran);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ran, ran_clear)
 
 // Runs a shell command in the scratch folder, with an empty stdin. `thumbprint` is on its PATH
-// and $SOURCE is the source tree.
+// and $SOURCE and $BUILD are the source tree and the build folder.
 Ran run(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // The same, but fails the test unless the command exits with 0. Gives its stdout.
