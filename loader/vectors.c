@@ -135,7 +135,7 @@ static void try_symbols(Image *image)
         const Symbol *symbol = &g_array_index(image->symbols, Symbol, i);
         if (symbol->address % TABLE_ALIGNMENT == 0 && symbol->kind != SYMBOL_FUNCTION &&
             suggests_vectors(symbol->elf_name)) {
-            try_table(image, symbol->address, false);
+            try_table(image, symbol->address, true);
         }
     }
 }

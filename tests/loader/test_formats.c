@@ -226,6 +226,21 @@ START_TEST(a_damaged_file_is_refused_or_keeps_every_promise)
 }
 END_TEST
 
+// As in the Pico SDK: a boot stage comes first, and the reserved slots hold handlers too.
+START_TEST(a_symbol_vouches_for_a_vector_table)
+{
+    g_free(scratch_file("boot.S", ".thumb; .global Reset_Handler; .space 256\n"
+                                  "__vectors: .word 0x20042000; .rept 15; .word start; .endr\n"
+                                  ".thumb_func; Reset_Handler: b .\n"
+                                  ".thumb_func; start: b .\n"));
+    g_free(run_ok("arm-none-eabi-gcc -mcpu=cortex-m0plus -nostdlib boot.S -o boot.elf "
+                  "-Wl,-Ttext=0x10000000,-e,Reset_Handler"));
+    g_autoptr(Image) image = open_scratch("boot.elf");
+    ck_assert_ptr_nonnull(image_vector_table(image));
+    ck_assert_uint_eq(image_vector_table(image)->address, 0x10000100);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("formats");
@@ -237,5 +252,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, hex_is_read_however_it_was_saved, 0, G_N_ELEMENTS(hex_spellings));
     tcase_add_test(tests, too_many_segments_are_refused);
     tcase_add_test(tests, a_damaged_file_is_refused_or_keeps_every_promise);
+    tcase_add_test(tests, a_symbol_vouches_for_a_vector_table);
     return suite;
 }
