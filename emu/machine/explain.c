@@ -110,6 +110,11 @@ char *explain_crash(Machine *machine, const char *how, const char *overflow)
     add_line(text, "The firmware %s.", how);
     if (overflow)
         add_line(text, "Stack overflow: %s.", overflow);
+    if (machine->farewell.known)
+        add_line(text,
+                 "It had already ended with status %d, by calling exit or returning from main. "
+                 "Some start-up code cannot cope with that.",
+                 machine->farewell.status);
     add_core_mismatch(text, machine);
     if (fault) {
         add_fault(text, machine, fault);

@@ -83,6 +83,9 @@ static const Scenario scenarios[] = {
     {"a call through a null pointer",
      CODE(void (*volatile callback)(void); int main(void) { callback(); return 1; }),
      .status = 134, .reason = "fault", .says = {"main at fw.c:2"}},
+    {"a crash after exit",
+     CODE(NOINLINE void _exit(int status) { __builtin_trap(); } int main(void) { _exit(7); }),
+     .status = 134, .reason = "fault", .says = {"had already ended with status 7"}},
     {"a fault handler that blinks",
      CODE(void HardFault_Handler(void) { for (;;) DATA ^= 1; }
           int main(void) { __builtin_trap(); }), .status = 134, .reason = "fault",
