@@ -7,6 +7,7 @@ emu_sources = files(
   'board/settings.c',
   'board/stm32.c',
   'board/svd.c',
+  'board/svd_link.c',
   'board/svd_tree.c',
   'console.c',
   'devices/cmsdk_timer.c',
@@ -71,7 +72,6 @@ emu_deps = [
   loader_dep,
   profiler_dep,
   dependency('expat', include_type: 'system'),
-  dependency('inih', include_type: 'system'),
 ]
 emu_lib = static_library('emu', emu_sources, c_args: strict_args, dependencies: emu_deps)
 emu_dep = declare_dependency(link_with: emu_lib, dependencies: emu_deps)

@@ -1,16 +1,30 @@
 #include "emu/numbers.h"
 
 #include "emu/error.h"
+#include "loader/input.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
+
+enum { LONGEST_WORD = 127 };
+
+// Without `_` and in lower case. False if that is longer than any number.
+static bool copy_digits(const char *text, char copy[LONGEST_WORD + 1])
+{
+    size_t length = 0;
+    for (; *text && length < LONGEST_WORD; text++) {
+        if (*text != '_')
+            copy[length++] = g_ascii_tolower(*text);
+    }
+    copy[length] = '\0';
+    return *text == '\0';
+}
 
 bool parse_word(const char *text, uint32_t *word)
 {
-    g_autoptr(GString) copy = g_string_ascii_down(g_string_new(text));
-    g_string_replace(copy, "_", "", 0);
-    const char *digits = g_strstrip(copy->str);
+    char copy[LONGEST_WORD + 1];
+    if (!copy_digits(text, copy))
+        return false;
+    const char *digits = g_strstrip(copy);
     bool negative = digits[0] == '-';
     digits += negative || digits[0] == '+';
 
@@ -23,56 +37,47 @@ bool parse_word(const char *text, uint32_t *word)
     return true;
 }
 
-// Unlike g_file_get_contents(), this stops at the limit when given an endless device or pipe.
-static bool read_text(const char *path, GString *text, GError **error)
+// A spreadsheet may quote each cell. One that holds a separator, as "1,000" does, stays a mistake.
+static const char *without_quotes(char *token)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return emu_fail(error, "%s: %s", path, g_strerror(errno));
-    char block[BUFSIZ];
-    while (text->len <= NUMBERS_MAX_FILE_SIZE && !feof(file) && !ferror(file))
-        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
-    int problem = ferror(file) ? errno : 0;
-    fclose(file);
-    if (problem)
-        return emu_fail(error, "%s: %s", path, g_strerror(problem));
-    if (text->len > NUMBERS_MAX_FILE_SIZE)
-        return emu_fail(error, "%s: larger than %d MiB", path, NUMBERS_MAX_FILE_SIZE >> 20);
-    if (strlen(text->str) != text->len)
-        return emu_fail(error, "%s: not plain text; save it as ASCII or UTF-8", path);
-    return true;
+    size_t length = strlen(token);
+    if (length < 2 || token[0] != '"' || token[length - 1] != '"')
+        return token;
+    token[length - 1] = '\0';
+    return token + 1;
 }
 
-static bool parse_words(const char *path, const char *text, GArray *words, GError **error)
+static bool parse_line(char *line, GArray *words, GError **error)
 {
-    unsigned line = 1;
-    for (const char *at = text; *at;) {
-        size_t length = strcspn(at, " \t\r\n,;#");
-        if (*at == '#') {
-            at += strcspn(at, "\r\n");
-        } else if (length == 0) {
-            line += *at == '\n' || (*at == '\r' && at[1] != '\n');
-            at++;
-        } else {
-            g_autofree char *token = g_strndup(at, length);
-            uint32_t word = 0;
-            if (!parse_word(token, &word))
-                return emu_fail(error, "%s:%u: '%.40s' is not a whole number of 32 bits", path,
-                                line, token);
-            g_array_append_val(words, word);
-            at += length;
-        }
+    line[strcspn(line, "#")] = '\0';
+    for (char *cell; (cell = strsep(&line, " \t,;"));) {
+        const char *token = without_quotes(cell);
+        uint32_t word = 0;
+        if (*token == '\0')
+            continue;
+        if (!parse_word(token, &word))
+            return emu_fail(error, "'%.40s' is not a whole number of 32 bits", token);
+        g_array_append_val(words, word);
     }
-    return words->len > 0 || emu_fail(error, "%s: holds no numbers", path);
+    return true;
 }
 
 GArray *read_words(const char *path, GError **error)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    if (!read_text(path, text, error))
+    g_autofree char *text = input_read_text(path, NUMBERS_MAX_FILE_SIZE, error);
+    if (!text)
         return NULL;
-    size_t start = g_str_has_prefix(text->str, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    return parse_words(path, text->str + start, words, error) ? g_steal_pointer(&words) : NULL;
+    g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    char *rest = text;
+    unsigned number = 1;
+    for (char *line; (line = input_take_line(&rest)); number++) {
+        if (!parse_line(line, words, error)) {
+            g_prefix_error(error, "%s:%u: ", path, number);
+            return NULL;
+        }
+    }
+    if (words->len > 0)
+        return g_steal_pointer(&words);
+    emu_fail(error, "%s: holds no numbers", path);
+    return NULL;
 }

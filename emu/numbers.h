@@ -11,6 +11,6 @@ enum { NUMBERS_MAX_FILE_SIZE = 256 << 20 };
 // its two's complement. A leading zero does not mean octal.
 bool parse_word(const char *text, uint32_t *word);
 
-// Gives the uint32_t numbers of a text file, of which there is at least one. Spaces, commas and
-// line ends separate them, and `#` starts a comment.
+// Gives the uint32_t numbers of a text file, of which there is at least one. Spaces, commas,
+// semicolons and line ends separate them, and `#` starts a comment.
 GArray *read_words(const char *path, GError **error);

@@ -62,6 +62,8 @@ static void lazy_free(Lazy *lazy)
     g_free(lazy->sha256);
     g_clear_pointer(&lazy->descriptors, g_hash_table_unref);
     g_clear_pointer(&lazy->rules, g_hash_table_unref);
+    g_clear_pointer(&lazy->unique_names, g_hash_table_unref);
+    g_clear_pointer(&lazy->symbol_keys, g_array_unref);
     g_clear_pointer(&lazy->lines, line_index_free);
     g_clear_pointer(&lazy->debug_files, g_ptr_array_unref);
     g_rec_mutex_clear(&lazy->lock);

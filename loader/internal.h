@@ -19,8 +19,10 @@ typedef struct {
     char *sha256;
     GPtrArray *debug_files; // DebugFile
     LineIndex *lines;
-    GHashTable *descriptors; // Descriptor, by Procedure
-    GHashTable *rules;       // RuleTable, by Procedure
+    GHashTable *descriptors;  // Descriptor, by Procedure
+    GHashTable *rules;        // RuleTable, by Procedure
+    GHashTable *unique_names; // Symbol, by the name of its procedure
+    GArray *symbol_keys;      // NameKey, sorted
 } Lazy;
 
 // Holds the lock to the end of the enclosing block.

@@ -19,6 +19,8 @@ loader_sources = files(
   'frames/rules.c',
   'frames/state.c',
   'image.c',
+  'input.c',
+  'lookup.c',
   'memory.c',
   'names.c',
   'open.c',

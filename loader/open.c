@@ -1,8 +1,8 @@
-// Reads firmware files from disk.
+// Reads firmware files from disk or from pipes.
+#include "loader/input.h"
 #include "loader/internal.h"
 #include "loader/sorted.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -22,7 +22,8 @@ static bool split_base(char *path, ImageFile *file, GError **error)
         !g_ascii_string_to_unsigned(at + (hexadecimal ? 3 : 1), hexadecimal ? 16 : 10, 0,
                                     UINT32_MAX, &base, NULL)) {
         return image_fail(error, IMAGE_ERROR_FILE,
-                          "no such file, and `%s` is no 32-bit address such as 0x08000000", at + 1);
+                          "%s: no such file, and `%s` is no 32-bit address such as 0x08000000",
+                          path, at + 1);
     }
     *at = '\0';
     file->has_base = true;
@@ -30,29 +31,20 @@ static bool split_base(char *path, ImageFile *file, GError **error)
     return true;
 }
 
-static bool read_contents(ImageFile *file, GError **error)
+static bool read_file(const char *argument, ImageFile *file, GError **error)
 {
+    char *path = g_strdup(argument);
+    file->name = path;
+    if (!split_base(path, file, error)) {
+        return false;
+    }
+    // A terminal would be waited on, and other devices never end.
     struct stat status;
-    if (stat(file->name, &status) != 0) {
-        return image_fail(error, IMAGE_ERROR_FILE, "%s", g_strerror(errno));
+    if (stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))) {
+        return image_fail(error, IMAGE_ERROR_FILE, "%s: a device, not a firmware file", path);
     }
-    if (!S_ISREG(status.st_mode)) {
-        return image_fail(error, IMAGE_ERROR_FILE, "%s, not a firmware file",
-                          S_ISDIR(status.st_mode) ? "a directory" : "a device or pipe");
-    }
-    if (status.st_size > IMAGE_MAX_FILE_SIZE) {
-        return image_fail(error, IMAGE_ERROR_LIMIT, "larger than %d MiB",
-                          IMAGE_MAX_FILE_SIZE >> 20);
-    }
-    // A copy, not a mapping: the file may be rebuilt while it runs.
-    char *contents = NULL;
-    size_t size = 0;
-    g_autoptr(GError) cause = NULL;
-    if (!g_file_get_contents(file->name, &contents, &size, &cause)) {
-        return image_fail(error, IMAGE_ERROR_FILE, "%s", cause->message);
-    }
-    file->bytes = g_bytes_new_take(contents, size);
-    return true;
+    file->bytes = input_read(path, IMAGE_MAX_FILE_SIZE, error);
+    return file->bytes != NULL;
 }
 
 static void clear_file(void *element)
@@ -68,11 +60,7 @@ Image *image_open_all(const char *const *paths, size_t count, GError **error)
     g_array_set_clear_func(files, clear_file);
     g_array_set_size(files, (guint)count);
     for (size_t i = 0; i < count && count <= IMAGE_MAX_FILES; i++) {
-        ImageFile *file = &g_array_index(files, ImageFile, i);
-        char *path = g_strdup(paths[i]);
-        file->name = path;
-        if (!split_base(path, file, error) || !read_contents(file, error)) {
-            g_prefix_error(error, "%s: ", path);
+        if (!read_file(paths[i], &g_array_index(files, ImageFile, i), error)) {
             return NULL;
         }
     }

@@ -2,8 +2,6 @@
 #include "emu/board/board.h"
 
 enum {
-    KIB = 1 << 10,
-    MIB = 1 << 20,
     SRAM_BASE = 0x20000000,
     PERIPHERAL_BASE = 0x40000000,
     BANK_GAP = 16 * MIB,   // pieces closer together than this lie in one bank of memory

@@ -3,7 +3,7 @@
 #include "emu/error.h"
 #include "emu/numbers.h"
 
-enum { AMBIGUOUS = -1 };
+enum { AMBIGUOUS = -1, MAX_PERIODIC = 1024 };
 
 static void register_free(void *data)
 {
@@ -86,7 +86,8 @@ bool board_add_periodic(Board *board, const char *interrupt, const char *period,
     if (!units_parse_duration(period, &periodic.period, error))
         return false;
     g_array_append_val(board->periodic, periodic);
-    return true;
+    return board->periodic->len <= MAX_PERIODIC ||
+           emu_fail(error, "a run has at most %d periodic interrupts", MAX_PERIODIC);
 }
 
 bool board_add_feed(Board *board, const char *reg, const char *path, const char *origin,

@@ -6,6 +6,7 @@
 #include "loader/image.h"
 #include "profiler/units.h"
 
+enum { KIB = 1 << 10, MIB = 1 << 20 };
 enum { BOARD_DEFAULT_CLOCK_HZ = 25000000, BOARD_NO_IRQ = -1 };
 
 typedef enum {
@@ -174,6 +175,11 @@ bool board_is_builtin(const char *name);
 static inline bool area_holds(const Area *area, uint32_t address)
 {
     return address - area->base < area->size;
+}
+
+static inline bool area_is_memory(const Area *area)
+{
+    return area->kind == AREA_RAM || area->kind == AREA_FLASH;
 }
 
 static inline uint64_t area_end(const Area *area)

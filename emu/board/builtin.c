@@ -2,8 +2,6 @@
 #include "emu/board/chips.h"
 #include "emu/error.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20 };
-
 static void describe_auto(Board *board)
 {
     board->memory_from_image = true;

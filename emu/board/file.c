@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MAX_BASES = 8, MAX_AREAS = 256, MAX_DEVICES = 256, MAX_IRQ = 479 };
+enum { MAX_BASES = 8, MAX_AREAS = 256, MAX_DEVICES = 256, MAX_REPLACEMENTS = 4096, MAX_IRQ = 479 };
 enum { LEAST_PRIORITY_BITS = 2, MOST_PRIORITY_BITS = 8 };
 
 typedef struct {
@@ -50,13 +50,23 @@ static bool parse_address(Loader *loader, const char *text, uint32_t *address)
            emu_fail(loader->error, "'%s' is not an address, such as 0x20000000", text);
 }
 
-// A path starts from the board file's folder.
-static char *resolve(const Loader *loader, const char *path)
+static char *from_folder(const char *folder, const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(loader->path);
     if (g_path_is_absolute(path) || g_str_equal(folder, "."))
         return g_strdup(path);
     return g_build_filename(folder, path, NULL);
+}
+
+// A path starts from the board file's folder. Backslashes are Windows's separators, unless a file
+// has them in its name.
+static char *resolve(const Loader *loader, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(loader->path);
+    g_autofree char *as_written = from_folder(folder, path);
+    if (g_file_test(as_written, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&as_written);
+    g_autofree char *with_slashes = g_strdelimit(g_strdup(path), "\\", '/');
+    return from_folder(folder, with_slashes);
 }
 
 static const char *origin(const Loader *loader)
@@ -114,9 +124,24 @@ static bool parse_area(Loader *loader, const char *value, Area *area)
     return true;
 }
 
+// Hidden areas count too, since each is mapped and filled.
+static bool check_areas(const Loader *loader)
+{
+    const GArray *areas = loader->board->areas;
+    uint64_t total = 0;
+    for (unsigned i = 0; i < areas->len; i++) {
+        const Area *area = &g_array_index(areas, Area, i);
+        total += area_is_memory(area) ? area->size : 0;
+    }
+    if (total > 1ULL << 32)
+        return emu_fail(loader->error, "a board has at most 4 GiB of RAM and flash");
+    return areas->len <= MAX_AREAS ||
+           emu_fail(loader->error, "a board has at most %d areas of memory", MAX_AREAS);
+}
+
 static bool apply_memory(Loader *loader, const char *key, const char *value)
 {
-    enum { MOST_FILLED = 64 << 20 }; // erased flash takes host memory, and zeros do not
+    enum { MOST_FILLED = 64 * MIB }; // erased flash takes host memory, and zeros do not
     static const char *const keys[] = {"ram", "flash", "alias", "peripherals"};
     static const AreaKind kinds[] = {AREA_RAM, AREA_FLASH, AREA_ALIAS, AREA_PERIPHERALS};
     int choice = CHOOSE(loader, key, "kind of memory", keys);
@@ -126,8 +151,7 @@ static bool apply_memory(Loader *loader, const char *key, const char *value)
     if (area.kind == AREA_FLASH && area.size <= MOST_FILLED)
         area.fill = UINT32_MAX;
     board_add_areas(loader->board, &area, 1);
-    return loader->board->areas->len <= MAX_AREAS ||
-           emu_fail(loader->error, "a board has at most %d areas of memory", MAX_AREAS);
+    return check_areas(loader);
 }
 
 // A section names a device of the base board, to change it, or else adds one.
@@ -139,9 +163,12 @@ static BoardDevice *device_of_section(Loader *loader)
         if (g_ascii_strcasecmp(g_array_index(devices, BoardDevice, i).name, name) == 0)
             return &g_array_index(devices, BoardDevice, i);
     }
-    if (!*name || devices->len == MAX_DEVICES) {
-        emu_fail(loader->error, *name ? "the board has too many devices"
-                                      : "a device needs a name, as in [device UART0]");
+    if (!*name) {
+        emu_fail(loader->error, "a device needs a name, as in [device UART0]");
+        return NULL;
+    }
+    if (devices->len == MAX_DEVICES) {
+        emu_fail(loader->error, "a board has at most %d devices", MAX_DEVICES);
         return NULL;
     }
     BoardDevice device = {.name = board_keep(loader->board, name), .irq = BOARD_NO_IRQ};
@@ -205,7 +232,8 @@ static bool apply_function(Loader *loader, const char *key, const char *value)
     if (!parse_word(value, &replacement.value))
         return emu_fail(loader->error, "'%s' is not a 32-bit number to return", value);
     g_array_append_val(loader->board->replacements, replacement);
-    return true;
+    return loader->board->replacements->len <= MAX_REPLACEMENTS ||
+           emu_fail(loader->error, "a board replaces at most %d functions", MAX_REPLACEMENTS);
 }
 
 static bool apply_irq(Loader *loader, const char *key, const char *value)

@@ -1,7 +1,6 @@
 // Nordic's nRF51822, on a BBC micro:bit, and nRF52840.
 #include "emu/board/chips.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20 };
 enum { FICR = 0x10000000, CODEPAGESIZE = FICR + 0x10, CODESIZE = FICR + 0x14, UICR = 0x10001000 };
 
 static void describe_family(Board *board, uint32_t page_size, uint32_t pages, uint32_t ram_size)

@@ -1,20 +1,15 @@
+// GKeyFile would do, but that it keeps no line numbers, and only the last of a repeated key.
 #include "emu/board/settings.h"
 
 #include "emu/error.h"
+#include "loader/input.h"
 
-#include <errno.h>
-#include <ini.h>
-#include <stdio.h>
 #include <string.h>
 
-enum { MAX_LINE_WITH_COMMENT = 4096 };
-
 typedef struct {
-    FILE *file;
     GArray *settings;
-    char text[MAX_LINE_WITH_COMMENT];
+    const char *section;
     unsigned line, section_line;
-    const char *problem;
 } Reader;
 
 static void setting_clear(void *data)
@@ -25,84 +20,83 @@ static void setting_clear(void *data)
     g_free(setting->value);
 }
 
-// `#` or `;` starts a comment, at the start of a line or after a space.
-static void cut_comment(char *text)
+// `#` or `;` starts a comment, at the start of a line or after a space, unless it is in quotes.
+static char *without_comment(char *line)
 {
-    for (char *at = text; *at; at++) {
-        if ((*at == '#' || *at == ';') && (at == text || g_ascii_isspace(at[-1]))) {
+    for (char *at = line; *at; at++) {
+        char *closing = *at == '"' ? strchr(at + 1, '"') : NULL;
+        if (closing) {
+            at = closing;
+        } else if ((*at == '#' || *at == ';') && (at == line || g_ascii_isspace(at[-1]))) {
             *at = '\0';
-            return;
+            break;
         }
     }
+    return line;
 }
 
-// Leaves the line without its comment, or the indent that inih would read as continuing a value.
-// Gives what is wrong with it, or NULL.
-static const char *trim_line(Reader *reader, size_t most_bytes)
+static char *unquote(const char *value)
 {
-    char *text = reader->text;
-    bool whole = strchr(text, '\n') || feof(reader->file);
-    if (strchr(g_strstrip(text), '\r'))
-        return "lines must end with LF or CRLF, not CR alone";
-    cut_comment(text);
-    if (!whole || strlen(g_strchomp(text)) >= most_bytes)
-        return "the line is too long, or is not UTF-8 text";
-    if (text[0] == '[' && !g_str_has_suffix(text, "]"))
-        return "a [section] must be alone on its line";
-    return NULL;
-}
-
-static char *next_line(char *line, int size, void *context)
-{
-    Reader *reader = context;
-    if (!fgets(reader->text, sizeof reader->text, reader->file))
-        return NULL;
-    reader->problem = ++reader->line > SETTINGS_MAX_LINES ? "the file has too many lines"
-                                                          : trim_line(reader, size);
-    if (reader->text[0] == '[')
-        reader->section_line = reader->line;
-    g_strlcpy(line, reader->text, size);
-    return reader->problem ? NULL : line;
-}
-
-static char *unquote(const char *text)
-{
-    g_autofree char *value = g_strstrip(g_strdup(text));
     size_t length = strlen(value);
     bool quoted = length >= 2 && value[0] == '"' && value[length - 1] == '"';
-    return quoted ? g_strndup(value + 1, length - 2) : g_steal_pointer(&value);
+    return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value);
 }
 
-// inih also splits a line at a colon, which in `file.c:name = 0` is part of the key.
-static int add_setting(void *context, const char *section, const char *key, const char *value)
+static bool read_section(Reader *reader, char *line, GError **error)
 {
-    Reader *reader = context;
-    const char *equals = strchr(reader->text, '=');
+    char *end = strchr(line, ']');
+    if (!end || end[1] != '\0')
+        return emu_fail(error, "a [section] must be alone on its line");
+    *end = '\0';
+    reader->section = g_strstrip(line + 1);
+    reader->section_line = reader->line;
+    return strlen(reader->section) <= SETTINGS_MAX_SECTION_LENGTH ||
+           emu_fail(error, "the section's name is longer than %d bytes",
+                    SETTINGS_MAX_SECTION_LENGTH);
+}
+
+// A colon may stand for `=`, but in `file.c:name = 0` it is part of the key.
+static bool read_setting(Reader *reader, char *line, GError **error)
+{
+    char *separator = strchr(line, strchr(line, '=') ? '=' : ':');
+    if (!separator)
+        return emu_fail(error, "the line is neither [section] nor key = value");
+    *separator = '\0';
     Setting setting = {
-        .section = g_strstrip(g_strdup(section)),
-        .key = g_strstrip(equals ? g_strndup(reader->text, equals - reader->text) : g_strdup(key)),
-        .value = unquote(equals ? equals + 1 : value),
+        .section = g_strdup(reader->section),
+        .key = g_strdup(g_strchomp(line)),
+        .value = unquote(g_strchug(separator + 1)),
         .line = reader->line,
-        .section_line = MAX(reader->section_line, 1),
+        .section_line = reader->section_line ? reader->section_line : reader->line,
     };
     g_array_append_val(reader->settings, setting);
     return true;
 }
 
+static bool read_line(Reader *reader, char *line, GError **error)
+{
+    if (++reader->line > SETTINGS_MAX_LINES)
+        return emu_fail(error, "the file has more than %d lines", SETTINGS_MAX_LINES);
+    g_strstrip(without_comment(line));
+    if (line[0] == '[')
+        return read_section(reader, line, error);
+    return line[0] == '\0' || read_setting(reader, line, error);
+}
+
 GArray *settings_read(const char *path, GError **error)
 {
+    g_autofree char *text = input_read_text(path, SETTINGS_MAX_FILE_SIZE, error);
+    if (!text)
+        return NULL;
     g_autoptr(GArray) settings = g_array_new(FALSE, FALSE, sizeof(Setting));
     g_array_set_clear_func(settings, setting_clear);
-    Reader reader = {.file = fopen(path, "r"), .settings = settings};
-    int bad_line = reader.file ? ini_parse_stream(next_line, &reader, add_setting, &reader) : 0;
-    bool read = reader.file && !ferror(reader.file);
-    if (!read)
-        emu_fail(error, "%s: %s", path, g_strerror(errno));
-    else if (bad_line != 0)
-        emu_fail(error, "%s:%d: the line is neither [section] nor key = value", path, bad_line);
-    else if (reader.problem)
-        emu_fail(error, "%s:%u: %s", path, reader.line, reader.problem);
-    if (reader.file)
-        fclose(reader.file);
-    return read && bad_line == 0 && !reader.problem ? g_steal_pointer(&settings) : NULL;
+    Reader reader = {settings, .section = ""};
+    char *rest = text;
+    for (char *line; (line = input_take_line(&rest));) {
+        if (!read_line(&reader, line, error)) {
+            g_prefix_error(error, "%s:%u: ", path, reader.line);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&settings);
 }

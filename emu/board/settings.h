@@ -3,7 +3,11 @@
 
 #include <glib.h>
 
-enum { SETTINGS_MAX_LINES = 100000 };
+enum {
+    SETTINGS_MAX_FILE_SIZE = 32 << 20,
+    SETTINGS_MAX_LINES = 100000,
+    SETTINGS_MAX_SECTION_LENGTH = 255,
+};
 
 typedef struct {
     char *section; // without spaces at either end

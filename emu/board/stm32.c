@@ -1,7 +1,7 @@
 // ST's STM32F103 and STM32F407, each with the most memory and peripherals of its line.
 #include "emu/board/chips.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20, FLASH = 0x08000000, SRAM = 0x20000000 };
+enum { FLASH = 0x08000000, SRAM = 0x20000000 };
 
 static void describe_family(Board *board, uint32_t ram_size)
 {

@@ -17,7 +17,6 @@ typedef struct {
     const char *name;
     uint64_t address; // for a field, its distance in bits from the first of its array
     uint64_t size, reset_value, reset_mask;
-    unsigned depth;
 } Scope;
 
 static bool expand(Expander *expander, const SvdNode *node, const Scope *outer);
@@ -25,37 +24,35 @@ static bool expand(Expander *expander, const SvdNode *node, const Scope *outer);
 static bool refuse(const Expander *expander, const SvdNode *node, const char *problem)
 {
     return emu_fail(expander->error, "%s:%u: the %s %s %s", expander->tree->path, node->line,
-                    svd_kind_name(node->kind), node->text[SVD_NAME], problem);
-}
-
-// The node itself or the nearest that it derives from, if any gives the property.
-static const SvdNode *giver(const SvdNode *node, SvdProperty property)
-{
-    while (node && !(node->given >> property & 1))
-        node = node->base;
-    return node;
-}
-
-static uint64_t number_or(const SvdNode *node, SvdProperty property, uint64_t otherwise)
-{
-    node = giver(node, property);
-    return node ? node->number[property] : otherwise;
+                    svd_kind_name(node->kind), svd_name(node), problem);
 }
 
 static bool require(const Expander *expander, const SvdNode *node, SvdProperty property)
 {
-    if (giver(node, property))
+    if (svd_giver(node, property))
         return true;
     g_autofree char *problem = g_strdup_printf("has no <%s>", svd_property_name(property));
     return refuse(expander, node, problem);
 }
 
-static bool count_items(Expander *expander, const SvdNode *node, uint64_t count)
+// Counts what `copies` of the node's children expand to, so that too much is refused before any of
+// it is made. Each visit adds at least 1, which bounds the work.
+static bool count_children(Expander *expander, const SvdNode *node, uint64_t copies, unsigned depth)
 {
-    expander->items += MIN(count, SVD_MAX_ITEMS + 1);
-    return expander->items <= SVD_MAX_ITEMS ||
-           refuse(expander, node,
-                  "takes the file past the most registers and fields that are read");
+    if (depth > SVD_MAX_DEPTH)
+        return refuse(expander, node, "is nested too deep");
+    for (const SvdNode *owner = node; owner; owner = owner->base) {
+        for (const SvdNode *child = owner->first_child; child; child = child->next) {
+            uint64_t count = copies * CLAMP(svd_element_count(child), 1, SVD_MAX_ITEMS + 1);
+            expander->items += count;
+            if (expander->items > SVD_MAX_ITEMS)
+                return refuse(expander, child,
+                              "takes the file past the most registers and fields that are read");
+            if (!count_children(expander, child, count, depth + 1))
+                return false;
+        }
+    }
+    return true;
 }
 
 // Its own come first, and so hide those that it inherits. Interrupts are not inherited.
@@ -64,7 +61,7 @@ static bool expand_children(Expander *expander, const SvdNode *node, const Scope
     for (const SvdNode *owner = node; owner; owner = owner->base) {
         for (const SvdNode *child = owner->first_child; child; child = child->next) {
             bool skipped = child->kind == SVD_INTERRUPT && owner != node;
-            if (!(skipped ? count_items(expander, child, 1) : expand(expander, child, scope)))
+            if (!skipped && !expand(expander, child, scope))
                 return false;
         }
     }
@@ -106,13 +103,14 @@ static bool add_field(Expander *expander, const SvdNode *node, const Scope *scop
         placed = placed->base;
     if (!placed)
         return refuse(expander, node, "has no <bitOffset>, <lsb> or <bitRange>");
-    uint64_t low = placed->number[SVD_BIT_OFFSET];
-    uint64_t high = low + number_or(node, SVD_BIT_WIDTH, 1) - 1;
+    uint64_t low = placed->values[SVD_BIT_OFFSET].number;
+    uint64_t high = low + svd_number_or(node, SVD_BIT_WIDTH, 1) - 1;
     if (placed->given & 1 << SVD_LSB) {
-        low = placed->number[SVD_LSB];
-        high = number_or(node, SVD_MSB, low);
+        low = placed->values[SVD_LSB].number;
+        high = svd_number_or(node, SVD_MSB, low);
     }
-    if (placed->text[SVD_BIT_RANGE] && !parse_bit_range(placed->text[SVD_BIT_RANGE], &low, &high))
+    if (placed->values[SVD_BIT_RANGE].text &&
+        !parse_bit_range(placed->values[SVD_BIT_RANGE].text, &low, &high))
         return refuse(expander, node, "has a <bitRange> that is not like [7:4]");
 
     BoardField field = {board_keep(expander->board, scope->name), 0};
@@ -127,8 +125,8 @@ static bool add_interrupt(Expander *expander, const SvdNode *node)
 {
     if (!require(expander, node, SVD_VALUE))
         return false;
-    BoardInterrupt interrupt = {board_keep(expander->board, node->text[SVD_NAME]),
-                                (uint32_t)node->number[SVD_VALUE]};
+    BoardInterrupt interrupt = {board_keep(expander->board, svd_name(node)),
+                                (uint32_t)svd_number_or(node, SVD_VALUE, 0)};
     g_array_append_val(expander->board->interrupts, interrupt);
     return true;
 }
@@ -138,27 +136,25 @@ static Scope enter(const SvdNode *node, const Scope *outer)
     return (Scope){
         .address = node->kind == SVD_FIELD
                        ? 0
-                       : outer->address + number_or(node, SVD_ADDRESS_OFFSET, 0) +
-                             number_or(node, SVD_BASE_ADDRESS, 0),
-        .size = number_or(node, SVD_SIZE, outer->size),
-        .reset_value = number_or(node, SVD_RESET_VALUE, outer->reset_value),
-        .reset_mask = number_or(node, SVD_RESET_MASK, outer->reset_mask),
-        .depth = outer->depth + 1,
+                       : outer->address + svd_number_or(node, SVD_ADDRESS_OFFSET, 0) +
+                             svd_number_or(node, SVD_BASE_ADDRESS, 0),
+        .size = svd_number_or(node, SVD_SIZE, outer->size),
+        .reset_value = svd_number_or(node, SVD_RESET_VALUE, outer->reset_value),
+        .reset_mask = svd_number_or(node, SVD_RESET_MASK, outer->reset_mask),
     };
 }
 
 static bool expand_element(Expander *expander, const SvdNode *node, const Scope *outer,
-                           const char *index, uint64_t distance)
+                           const char *own_name, uint64_t distance)
 {
-    g_autoptr(GString) name = g_string_new(node->text[SVD_NAME]);
-    g_string_replace(name, "%s", index, 1);
+    g_autoptr(GString) name = g_string_new(own_name);
     if (node->kind == SVD_CLUSTER || node->kind == SVD_REGISTER)
         g_string_prepend(g_string_prepend_c(name, '.'), outer->name);
     Scope scope = enter(node, outer);
     scope.name = name->str;
     scope.address += distance;
-    if (scope.depth > SVD_MAX_DEPTH || name->len > SVD_MAX_NAME_LENGTH)
-        return refuse(expander, node, "is nested too deep, or its full name is too long");
+    if (name->len > SVD_MAX_NAME_LENGTH)
+        return refuse(expander, node, "has a full name that is too long");
     if (scope.address > UINT32_MAX)
         return refuse(expander, node, "lies outside the address space");
     switch (node->kind) {
@@ -173,43 +169,22 @@ static bool expand_element(Expander *expander, const SvdNode *node, const Scope 
     }
 }
 
-// <dimIndex> is a list such as "A,B,C", or a range such as "3-6" or "A-D". Without it, they count
-// from 0.
-static char **array_indices(const SvdNode *node, uint64_t count)
-{
-    const SvdNode *lister = giver(node, SVD_DIM_INDEX);
-    const char *text = lister ? lister->text[SVD_DIM_INDEX] : "0-";
-    if (!strchr(text, '-'))
-        return g_strsplit(text, ",", (int)count + 1);
-    char **indices = g_new0(char *, count + 1);
-    for (uint64_t i = 0; i < count; i++) {
-        indices[i] =
-            g_ascii_isdigit(text[0])
-                ? g_strdup_printf("%" G_GUINT64_FORMAT, g_ascii_strtoull(text, NULL, 10) + i)
-                : g_strdup_printf("%c", (int)(text[0] + i));
-    }
-    return indices;
-}
-
 static bool expand(Expander *expander, const SvdNode *node, const Scope *outer)
 {
     bool has_offset = node->kind == SVD_CLUSTER || node->kind == SVD_REGISTER;
     if ((has_offset && !require(expander, node, SVD_ADDRESS_OFFSET)) ||
         (node->kind == SVD_PERIPHERAL && !require(expander, node, SVD_BASE_ADDRESS)))
         return false;
-    if (!strstr(node->text[SVD_NAME], "%s"))
-        return count_items(expander, node, 1) && expand_element(expander, node, outer, "", 0);
-
-    uint64_t count = number_or(node, SVD_DIM, 0);
-    if (!require(expander, node, SVD_DIM) || !require(expander, node, SVD_DIM_INCREMENT) ||
-        !count_items(expander, node, MAX(count, 1)))
+    if (strstr(svd_name(node), "%s") &&
+        (!require(expander, node, SVD_DIM) || !require(expander, node, SVD_DIM_INCREMENT)))
         return false;
-    g_auto(GStrv) indices = array_indices(node, count);
-    if (g_strv_length(indices) < count)
+    uint64_t count = svd_element_count(node);
+    g_auto(GStrv) names = svd_element_names(node);
+    if (g_strv_length(names) < count)
         return refuse(expander, node, "has fewer names in <dimIndex> than <dim> says");
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t distance = i * number_or(node, SVD_DIM_INCREMENT, 0);
-        if (!expand_element(expander, node, outer, g_strstrip(indices[i]), distance))
+        uint64_t distance = i * svd_number_or(node, SVD_DIM_INCREMENT, 0);
+        if (!expand_element(expander, node, outer, names[i], distance))
             return false;
     }
     return true;
@@ -225,5 +200,5 @@ bool svd_load(Board *board, const char *path, GError **error)
     Expander expander = {board, tree, 0, fields, error};
     const SvdNode *device = tree->nodes->pdata[0];
     Scope scope = enter(device, &(Scope){.size = 32, .reset_mask = UINT32_MAX});
-    return expand_children(&expander, device, &scope);
+    return count_children(&expander, device, 1, 0) && expand_children(&expander, device, &scope);
 }

@@ -1,10 +1,10 @@
+// Reads the XML of an SVD file into a tree.
 #include "emu/board/svd_tree.h"
 
 #include "emu/error.h"
+#include "loader/input.h"
 
-#include <errno.h>
 #include <expat.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { CHUNK_BYTES = 64 << 10, MAX_TEXT = 64 << 10 };
@@ -31,7 +31,8 @@ static const uint32_t parents[SVD_KINDS] = {
 typedef struct {
     SvdTree *tree;
     XML_Parser parser;
-    SvdNode *node; // the innermost one that is open
+    SvdNode *node;          // the innermost one that is open
+    unsigned skipped_lines; // that the parser was not given
     unsigned depth;
     unsigned leaf_depth; // of the open element that holds a value or is passed over, or 0
     int property;        // which one that is, or -1
@@ -58,7 +59,7 @@ static int index_of(const char *name, const char *const *names, int count)
 
 static unsigned current_line(const Reader *reader)
 {
-    return (unsigned)XML_GetCurrentLineNumber(reader->parser);
+    return reader->skipped_lines + (unsigned)XML_GetCurrentLineNumber(reader->parser);
 }
 
 static void G_GNUC_PRINTF(2, 3) refuse(Reader *reader, const char *format, ...)
@@ -159,8 +160,8 @@ static void store_property(Reader *reader, SvdProperty property)
     if (property == SVD_NAME && strlen(text) > SVD_MAX_NAME_LENGTH)
         refuse(reader, "a name is longer than %d bytes", SVD_MAX_NAME_LENGTH);
     else if (property == SVD_NAME || property == SVD_DIM_INDEX || property == SVD_BIT_RANGE)
-        node->text[property] = g_string_chunk_insert(reader->tree->strings, text);
-    else if (!parse_number(text, &node->number[property]))
+        node->values[property].text = g_string_chunk_insert(reader->tree->strings, text);
+    else if (!parse_number(text, &node->values[property].number))
         refuse(reader, "<%s> is '%.80s', which is not a number", property_names[property], text);
 }
 
@@ -179,113 +180,38 @@ static void end_element(void *context, const char *element)
     reader->depth--;
 }
 
-static void parse_file(Reader *reader, FILE *file)
+// The encoding that a file declares is often not the one in which it was last saved. Only its
+// descriptions have more than ASCII, and they are passed over.
+static void parse_text(Reader *reader, char *text)
 {
-    char chunk[CHUNK_BYTES];
-    for (size_t total = 0; !reader->error && !feof(file);) {
-        size_t size = fread(chunk, 1, sizeof chunk, file);
-        total += size;
-        if (ferror(file))
-            emu_fail(&reader->error, "%s: %s", reader->tree->path, g_strerror(errno));
-        else if (total > SVD_MAX_FILE_SIZE)
-            refuse(reader, "the file is larger than %d MiB", SVD_MAX_FILE_SIZE >> 20);
-        else if (XML_Parse(reader->parser, chunk, (int)size, feof(file)) != XML_STATUS_OK)
+    for (const char *bad = text; !g_utf8_validate(bad, -1, &bad);)
+        text[bad - text] = '?';
+    const char *at = text + strspn(text, " \t\n"); // XML allows nothing before its declaration
+    for (const char *blank = text; blank < at; blank++)
+        reader->skipped_lines += *blank == '\n';
+    for (bool last = false; !last && !reader->error; at += last ? 0 : CHUNK_BYTES) {
+        size_t size = strnlen(at, CHUNK_BYTES);
+        last = size < CHUNK_BYTES;
+        if (XML_Parse(reader->parser, at, (int)size, last) != XML_STATUS_OK)
             refuse(reader, "bad XML: %s", XML_ErrorString(XML_GetErrorCode(reader->parser)));
     }
 }
 
 static bool read_nodes(SvdTree *tree, GError **error)
 {
-    FILE *file = fopen(tree->path, "rb");
-    if (!file)
-        return emu_fail(error, "%s: %s", tree->path, g_strerror(errno));
+    g_autofree char *contents = input_read_text(tree->path, SVD_MAX_FILE_SIZE, error);
+    if (!contents)
+        return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    Reader reader = {.tree = tree, .parser = XML_ParserCreate(NULL), .text = text};
+    Reader reader = {.tree = tree, .parser = XML_ParserCreate("UTF-8"), .text = text};
     XML_SetUserData(reader.parser, &reader);
     XML_SetElementHandler(reader.parser, start_element, end_element);
     XML_SetCharacterDataHandler(reader.parser, add_text);
-    parse_file(&reader, file);
+    parse_text(&reader, contents);
     XML_ParserFree(reader.parser);
-    fclose(file);
     if (reader.error)
         g_propagate_error(error, reader.error);
     return !reader.error;
-}
-
-// Nodes as keys: a name within a parent.
-static unsigned hash_node(const void *key)
-{
-    const SvdNode *node = key;
-    return g_str_hash(node->text[SVD_NAME]) * 31 + g_direct_hash(node->parent);
-}
-
-static gboolean same_node(const void *a, const void *b)
-{
-    const SvdNode *first = a;
-    const SvdNode *second = b;
-    return first->parent == second->parent &&
-           g_str_equal(first->text[SVD_NAME], second->text[SVD_NAME]);
-}
-
-// Follows `path` down from `scope`. At each step, what a node inherits counts as its own.
-static SvdNode *follow(GHashTable *named, SvdNode *scope, char **path)
-{
-    for (; scope && *path; path++) {
-        SvdNode key = {.parent = scope, .text[SVD_NAME] = *path};
-        scope = NULL;
-        for (int i = 0; !scope && key.parent && i < SVD_MAX_DEPTH; i++) {
-            scope = g_hash_table_lookup(named, &key);
-            key.parent = key.parent->base;
-        }
-    }
-    return scope;
-}
-
-static bool find_base(const SvdTree *tree, GHashTable *named, SvdNode *node, GError **error)
-{
-    g_auto(GStrv) path = g_strsplit(node->derived_from, ".", SVD_MAX_DEPTH);
-    for (SvdNode *scope = node->parent; scope && !node->base; scope = scope->parent) {
-        SvdNode *found = follow(named, scope, path);
-        node->base = found && found != node && found->kind == node->kind ? found : NULL;
-    }
-    return node->base ||
-           emu_fail(error, "%s:%u: derivedFrom names no other %s: '%.200s'", tree->path, node->line,
-                    kind_names[node->kind], node->derived_from);
-}
-
-static bool check_ancestry(const SvdTree *tree, const SvdNode *node, GError **error)
-{
-    const SvdNode *base = node;
-    for (int i = 0; base && i <= SVD_MAX_DEPTH; i++)
-        base = base->base;
-    return !base || emu_fail(error, "%s:%u: derivedFrom goes in a circle, or more than %d deep",
-                             tree->path, node->line, SVD_MAX_DEPTH);
-}
-
-static bool link_nodes(const SvdTree *tree, GError **error)
-{
-    g_autoptr(GHashTable) named = g_hash_table_new(hash_node, same_node);
-    SvdNode **nodes = (SvdNode **)tree->nodes->pdata;
-    for (unsigned i = 1; i < tree->nodes->len; i++) {
-        if (!nodes[i]->text[SVD_NAME])
-            return emu_fail(error, "%s:%u: the %s has no <name>", tree->path, nodes[i]->line,
-                            kind_names[nodes[i]->kind]);
-        if (nodes[i]->kind != SVD_INTERRUPT && !g_hash_table_contains(named, nodes[i]))
-            g_hash_table_add(named, nodes[i]);
-    }
-    // Outer kinds first, since a path may lead through what they inherit.
-    for (SvdKind kind = SVD_PERIPHERAL; kind <= SVD_FIELD; kind++) {
-        for (unsigned i = 1; i < tree->nodes->len; i++) {
-            if (nodes[i]->kind == kind && nodes[i]->derived_from &&
-                !find_base(tree, named, nodes[i], error))
-                return false;
-        }
-    }
-    for (unsigned i = 1; i < tree->nodes->len; i++) {
-        if (!check_ancestry(tree, nodes[i], error))
-            return false;
-    }
-    return true;
 }
 
 SvdTree *svd_tree_read(const char *path, GError **error)
@@ -293,7 +219,7 @@ SvdTree *svd_tree_read(const char *path, GError **error)
     g_autoptr(SvdTree) tree = g_new(SvdTree, 1);
     *tree =
         (SvdTree){path, g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(CHUNK_BYTES)};
-    return read_nodes(tree, error) && link_nodes(tree, error) ? g_steal_pointer(&tree) : NULL;
+    return read_nodes(tree, error) && svd_tree_link(tree, error) ? g_steal_pointer(&tree) : NULL;
 }
 
 void svd_tree_free(SvdTree *tree)

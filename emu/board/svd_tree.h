@@ -37,9 +37,11 @@ typedef struct SvdNode SvdNode;
 struct SvdNode {
     SvdKind kind;
     unsigned line;
-    uint32_t given;                   // a bit for each property
-    const char *text[SVD_PROPERTIES]; // for those that are not numbers
-    uint64_t number[SVD_PROPERTIES];
+    uint32_t given; // a bit for each property
+    union {
+        const char *text; // for the name, <dimIndex> and <bitRange>
+        uint64_t number;
+    } values[SVD_PROPERTIES];
     const char *derived_from;
     SvdNode *base; // what that names
     SvdNode *parent, *first_child, *last_child, *next;
@@ -51,10 +53,28 @@ typedef struct {
     GStringChunk *strings;
 } SvdTree;
 
-// Every node of it has a name, and each `base` is set.
+// Every node but the device has a name, and each `base` is set.
 SvdTree *svd_tree_read(const char *path, GError **error);
 void svd_tree_free(SvdTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SvdTree, svd_tree_free)
+
+// The step of svd_tree_read() that sets each `base`.
+bool svd_tree_link(SvdTree *tree, GError **error);
+
+static inline const char *svd_name(const SvdNode *node)
+{
+    return node->values[SVD_NAME].text;
+}
+
+// The node itself or the nearest that it derives from, if any gives the property.
+const SvdNode *svd_giver(const SvdNode *node, SvdProperty property);
+uint64_t svd_number_or(const SvdNode *node, SvdProperty property, uint64_t otherwise);
+
+// How many elements the node stands for: 1 unless it is an array or a list.
+uint64_t svd_element_count(const SvdNode *node);
+
+// Their names, which may be too few. Free them with g_strfreev().
+char **svd_element_names(const SvdNode *node);
 
 const char *svd_kind_name(SvdKind kind);
 const char *svd_property_name(SvdProperty property);

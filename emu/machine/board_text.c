@@ -22,7 +22,10 @@ static void write_setting(GString *out, const char *key, const char *value)
 static void write_path(GString *out, const RunOptions *options, const char *key, const char *path)
 {
     g_autofree char *relative = path ? path_from(options->save_board, path) : NULL;
-    write_setting(out, key, relative);
+    if (relative && strpbrk(relative, "#;"))
+        text_line(out, "%s = \"%s\"", key, relative);
+    else
+        write_setting(out, key, relative);
 }
 
 static void write_board(GString *out, const Machine *machine)

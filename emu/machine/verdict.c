@@ -188,8 +188,7 @@ static uint64_t digest_memory(const Machine *machine, const GArray *areas, uint6
 {
     for (unsigned i = 0; i < areas->len; i++) {
         const Area *area = &g_array_index(areas, Area, i);
-        bool is_memory = area->kind == AREA_RAM || area->kind == AREA_FLASH;
-        for (uint64_t at = area->base; is_memory && at < area_end(area);) {
+        for (uint64_t at = area->base; area_is_memory(area) && at < area_end(area);) {
             uint64_t words[512] = {0};
             uint32_t size = (uint32_t)MIN(sizeof words, area_end(area) - at);
             cpu_peek(machine->cpu, (uint32_t)at, words, size);

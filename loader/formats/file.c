@@ -1,5 +1,6 @@
 // Tells the formats apart, and reads the simplest one: a raw binary.
 #include "loader/formats/formats.h"
+#include "loader/input.h"
 #include "loader/sorted.h"
 
 #include <string.h>
@@ -59,8 +60,6 @@ static const char *why_unreadable(const uint8_t *bytes, size_t size)
         {"!<thin>", "a static library, not linked firmware"},
         {"SQLite format", "a profile or other database, not firmware"},
         {"BC\xc0\xde", "LLVM bitcode, not linked firmware"},
-        {"\xff\xfe", "UTF-16 text; save an Intel HEX file as ASCII or UTF-8"},
-        {"\xfe\xff", "UTF-16 text; save an Intel HEX file as ASCII or UTF-8"},
         {"S0", "Motorola S-records; convert them with `objcopy -I srec -O ihex`"},
         {"UF2\n", "a UF2 file; use the ELF file that it was made from"},
     };
@@ -82,7 +81,8 @@ static bool read_by_format(Image *image, const ImageFile *file, FileHeader *head
         return image_fail(error, IMAGE_ERROR_FORMAT, "the file is empty");
     }
     bool is_elf = elf_file_matches(file->bytes);
-    bool is_hex = hex_file_matches(file->bytes);
+    g_autoptr(GBytes) text = input_from_utf16(file->bytes);
+    bool is_hex = hex_file_matches(text);
     if (file->has_base && (is_elf || is_hex)) {
         return image_fail(error, IMAGE_ERROR_FORMAT,
                           "an %s file has its own addresses, so it takes no base address",
@@ -92,7 +92,7 @@ static bool read_by_format(Image *image, const ImageFile *file, FileHeader *head
         return elf_file_read(image, file->bytes, header, error);
     }
     if (is_hex) {
-        return hex_file_read(image, file->bytes, header, error);
+        return hex_file_read(image, text, header, error);
     }
     if (file->has_base) {
         return file_add_bytes(image, file->base, bytes, size, error);

@@ -41,18 +41,24 @@ static HexReader reader_for(GBytes *bytes)
     return (HexReader){.next = text, .end = text + size, .line = 1};
 }
 
-// Passes white space, byte-order marks and the Ctrl-Z with which DOS tools end a file.
+static bool is_line_end(char character)
+{
+    return character == '\n' || character == '\r';
+}
+
+// Passes white space, the comments that some programmers' tools add, byte-order marks, and the
+// Ctrl-Z with which DOS tools end a file. `cat` leaves the last two in the middle.
 static bool skip_to_record(HexReader *reader)
 {
-    while (reader->next < reader->end) {
+    bool in_comment = false;
+    for (; reader->next < reader->end; reader->next++) {
         const char *at = reader->next;
         size_t left = reader->end - at;
+        in_comment = (in_comment || *at == ';' || *at == '#') && !is_line_end(*at);
+        reader->line += *at == '\n' || (*at == '\r' && (left == 1 || at[1] != '\n'));
         if (left >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0) {
-            reader->next += 3;
-        } else if (g_ascii_isspace(*at) || *at == '\x1a') {
-            reader->line += *at == '\n' || (*at == '\r' && (left == 1 || at[1] != '\n'));
-            reader->next++;
-        } else {
+            reader->next += 2;
+        } else if (!in_comment && !g_ascii_isspace(*at) && *at != '\x1a') {
             return true;
         }
     }

@@ -1,34 +1,29 @@
 #include "profiler/advice/control.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "loader/input.h"
+#include "loader/symbols.h"
+
+// Saying why a name is unknown takes a search of every symbol for similar ones.
+enum { MAX_EXPLAINED = 20 };
 
 typedef struct {
     const char *path;
     Survey *survey;
     GPtrArray *warnings;
     GHashTable *signs;  // each name as it was typed, to its first line; negative for `-`
+    GHashTable *names;  // see index_names()
     GHashTable *clones; // a function's name, to an array of its clones' numbers
     int *lines;         // by function: the one that set its control
     int line;
 } Reader;
 
-// It may be a pipe, so the size is found by reading.
-static char *read_text(const char *path, GError **error)
+// Each to the function's number plus 1.
+static GHashTable *index_names(const Profile *profile)
 {
-    FILE *file = fopen(path, "rbe");
-    g_autofree char *text = g_malloc0(CONTROL_MAX_SIZE + 2);
-    size_t size = file ? fread(text, 1, CONTROL_MAX_SIZE + 1, file) : 0;
-    const char *problem = !file || ferror(file)     ? g_strerror(errno)
-                          : size > CONTROL_MAX_SIZE ? "larger than the limit of 1 MiB"
-                          : !g_utf8_validate_len(text, size, NULL) ? "not UTF-8 text"
-                                                                   : NULL;
-    if (file)
-        fclose(file);
-    if (problem == NULL)
-        return g_steal_pointer(&text);
-    profile_refuse(error, "%s: %s", path, problem);
-    return NULL;
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < profile->function_count; i++)
+        g_hash_table_insert(names, profile->functions[i].name, GUINT_TO_POINTER(i + 1));
+    return names;
 }
 
 static GHashTable *index_clones(const Profile *profile)
@@ -62,17 +57,40 @@ static bool set_control(Reader *reader, uint32_t function, Control control, GErr
     return true;
 }
 
+// As profile_find_function(), but with no search of every function.
+static uint32_t find_function(const Reader *reader, const char *name)
+{
+    const Profile *profile = reader->survey->profile;
+    uint32_t function = GPOINTER_TO_UINT(g_hash_table_lookup(reader->names, name)) - 1;
+    if (function == COUNTS_NONE) {
+        const Procedure *procedure = image_find_procedure(profile->image, name, NULL);
+        function = procedure ? profile_function_at(profile, procedure->address) : COUNTS_NONE;
+    }
+    bool is_hook = function != COUNTS_NONE && profile->functions[function].kind == FUNCTION_HOOK;
+    return is_hook ? COUNTS_NONE : function;
+}
+
+static void warn_of_unknown(const Reader *reader, const char *name)
+{
+    g_autoptr(GError) why = NULL;
+    if (reader->warnings->len < MAX_EXPLAINED)
+        profile_find_function(reader->survey->profile, name, &why);
+    if (why == NULL)
+        profile_refuse(&why, "'%s' is unknown or ambiguous", name);
+    g_ptr_array_add(reader->warnings, g_strdup_printf("%s:%d: warning: %s", reader->path,
+                                                      reader->line, why->message));
+}
+
 // A name stands for the function's clones too.
 static bool apply_name(Reader *reader, const char *name, Control control, GError **error)
 {
     const Profile *profile = reader->survey->profile;
-    g_autoptr(GError) unknown = NULL;
-    uint32_t function = profile_find_function(profile, name, &unknown);
+    uint32_t function = find_function(reader, name);
+    bool unknown = function == COUNTS_NONE;
     const GArray *clones =
         g_hash_table_lookup(reader->clones, unknown ? name : profile->functions[function].name);
     if (unknown && !clones)
-        g_ptr_array_add(reader->warnings, g_strdup_printf("%s:%d: warning: %s", reader->path,
-                                                          reader->line, unknown->message));
+        warn_of_unknown(reader, name);
     for (guint i = 0; clones && i < clones->len; i++) {
         if (!set_control(reader, g_array_index(clones, uint32_t, i), control, error))
             return false;
@@ -106,18 +124,17 @@ static bool read_line(Reader *reader, char *line, GError **error)
 
 bool control_read(const char *path, Survey *survey, GPtrArray *warnings, GError **error)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    g_autofree char *text = read_text(path, error);
+    g_autofree char *text = input_read_text(path, CONTROL_MAX_SIZE, error);
     if (text == NULL)
         return false;
-    size_t start = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", text + start, G_REGEX_RAW, 0);
     g_autoptr(GHashTable) signs = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) names = index_names(survey->profile);
     g_autoptr(GHashTable) clones = index_clones(survey->profile);
     g_autofree int *set_at = g_new0(int, survey->graph.function_count + 1);
-    Reader reader = {path, survey, warnings, signs, clones, set_at, 0};
-    while (lines[reader.line]) {
-        if (!read_line(&reader, lines[reader.line++], error))
+    Reader reader = {path, survey, warnings, signs, names, clones, set_at, 1};
+    char *rest = text;
+    for (char *line; (line = input_take_line(&rest)); reader.line++) {
+        if (!read_line(&reader, line, error))
             return false;
     }
     return true;

@@ -3,7 +3,7 @@
 
 #include "profiler/advice/survey.h"
 
-enum { CONTROL_MAX_SIZE = 1 << 20 };
+enum { CONTROL_MAX_SIZE = 16 << 20 };
 
 // Sets the functions' `control`. Adds a line to `warnings` for each name that cannot be used.
 bool control_read(const char *path, Survey *survey, GPtrArray *warnings, GError **error);

@@ -85,12 +85,15 @@ START_TEST(refuses_bad_input)
         {"\n\n+\n", "bad.txt:3: expected"},
         {"+nops\n+fib\n-nops\n", "bad.txt:3: 'nops' contradicts line 1"},
         {"+nops\n-sites.c:nops\n", "bad.txt:2: 'nops' contradicts line 1"},
-        {"\xFF\xFE+", "not UTF-8"},
+        {"\r\r+nops\r-nops\x1A", "bad.txt:4: 'nops' contradicts line 3"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_free(scratch_file("bad.txt", files[i][0]));
         assert_command("inline sites.tprof --control bad.txt", 125, files[i][1]);
     }
+    g_free(run_ok("printf '+nops\\n-nops' | iconv -t UTF-16 > wide.txt"));
+    assert_command("inline sites.tprof --control wide.txt", 125, "wide.txt:2: 'nops' contradicts");
+    assert_command("inline sites.tprof --control sites.tprof", 125, "not plain text");
     assert_command("inline sites.tprof --control missing.txt", 125, "missing.txt");
     assert_command("inline sites.tprof --space-time -1", 125, "--space-time");
     assert_command("inline sites.tprof --inline-to -1", 125, "--inline-to");

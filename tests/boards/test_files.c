@@ -31,6 +31,8 @@ static const char *const spellings[] = {
     "[functions]\r\nself_test = 100\r\n[irq]\r\n5 = 1 ms",
 
     "[board]\nbase = other.ini\n",
+    "[board]\rbase = ..\\boards\\other.ini ; caf\xE9\r\x1A",
+    "[board]\nbase = \"copy #2.ini\" # a comment\n",
 };
 
 static const char *const mistakes[][2] = {
@@ -38,7 +40,7 @@ static const char *const mistakes[][2] = {
     {"\n[bored]\nclock = 1MHz", "b.ini:2: unknown section"},
     {"[board]\nspeed = 1", "b.ini:2: unknown key"},
     {"[board]\n\nclock", "b.ini:3: the line is neither"},
-    {"[board]\rclock = 1MHz\r", "b.ini:1: lines must end"},
+    {"[board]\r\rclock = fast\r", "b.ini:3: "},
     {"[board] clock = 1MHz", "b.ini:1: a [section] must be alone"},
     {"[board]\nclock = fast", "b.ini:2: "},
     {"[board]\ncore = z80", "b.ini:2: unknown core"},
@@ -75,6 +77,7 @@ START_TEST(every_section_takes_effect)
 {
     g_free(run_ok("mkdir -p boards && echo 2 3 > boards/values"));
     g_free(scratch_file("boards/other.ini", spellings[0]));
+    g_free(run_ok("iconv -t UTF-16 boards/other.ini > 'boards/copy #2.ini'"));
     g_free(scratch_file("boards/b.ini", spellings[_i]));
     check_scenario(&(Scenario){"sections", program, .options = "--board boards/b.ini",
                                .status = 100 + 20 + 2 * 3 + 1, .output = "ab",
@@ -101,6 +104,17 @@ START_TEST(a_mistake_is_reported_with_its_line)
 }
 END_TEST
 
+START_TEST(a_saved_board_keeps_long_and_odd_paths)
+{
+    build_firmware("int main(void) { return DATA; }", NULL);
+    g_autofree char *statuses =
+        run_ok("f=\"$(printf %%0240d 0) #1\"; echo 7 > \"$f\"; "
+               "thumbprint run --feed \"0x40021008=$f\" --save-board long.ini fw.elf; echo $?; "
+               "thumbprint run --board long.ini fw.elf; echo $?");
+    ck_assert_str_eq(statuses, "7\n7\n");
+}
+END_TEST
+
 // The second register must read both ways, so fixing it would leave the firmware stuck.
 START_TEST(saved_assumptions_can_be_run_again)
 {
@@ -123,5 +137,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_board_can_have_another_crystal);
     tcase_add_test(tcase, a_mistake_is_reported_with_its_line);
     tcase_add_test(tcase, saved_assumptions_can_be_run_again);
+    tcase_add_test(tcase, a_saved_board_keeps_long_and_odd_paths);
     return suite;
 }

@@ -9,12 +9,22 @@ static const struct {
     {"DMA0.STATUS", 0x40000000, 4, 8},           {"DMA0.SHADOW", 0x40000004, 4, 8},
     {"DMA0.HALFL", 0x40000008, 2, 0x34},         {"DMA0.HALFH", 0x4000000A, 2, 0x34},
     {"DMA0.PLAIN", 0x4000000C, 4, 0x11},         {"DMA1.FAR", 0x40001010, 4, 8},
-    {"DMA1.CH[3].DATA[2]", 0x40001178, 4, 0x22},
+    {"DMA1.CH[3].DATA[2]", 0x40001178, 4, 0x22}, {"DMA0.LIKE", 0x40000014, 2, 0x34},
 };
 
-static Board *load_example(void)
+// Each turns the example into what some tool would have saved.
+static const char *const savings[] = {
+    "cat",
+    "(printf '\\357\\273\\277'; sed 's/$/\\r/'; printf '\\032')",
+    "iconv -t UTF-16",
+    "(printf '\\n  '; cat)",
+    "sed 's/utf-8/windows-1252/; s/Example/10 \\xb5s/'",
+};
+
+static Board *load_example(const char *saving)
 {
-    g_autofree char *path = source_path("tests/boards/firmware/chip.svd");
+    g_free(run_ok("%s < \"$SOURCE/tests/boards/firmware/chip.svd\" > chip.svd", saving));
+    g_autofree char *path = scratch_path("chip.svd");
     Board *board = board_new("test");
     ck_assert(svd_load(board, path, NULL));
     return board;
@@ -22,8 +32,8 @@ static Board *load_example(void)
 
 START_TEST(registers_are_inherited_and_expanded)
 {
-    g_autoptr(Board) board = load_example();
-    ck_assert_uint_eq(g_hash_table_size(board->registers), 2 * (6 + 4 * 3));
+    g_autoptr(Board) board = load_example(savings[_i]);
+    ck_assert_uint_eq(g_hash_table_size(board->registers), 2 * (7 + 4 * 3));
     for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
         const BoardRegister *reg = board_register_at(board, registers[i].address);
         ck_assert_ptr_nonnull(reg);
@@ -65,7 +75,7 @@ END_TEST
 
 static const char *const mistakes[][2] = {
     {"", ":1: bad XML"},
-    {"<html/>", ":1: is not an SVD file"},
+    {"\n\n<html/>", ":3: is not an SVD file"},
     {IN_PERIPHERAL("<register></cluster>"), ":3: bad XML: mismatched tag"},
     {IN_PERIPHERAL("<register>" PLACED "</register>"), ":3: the register has no <name>"},
     {IN_PERIPHERAL("<register><name>R</name></register>"),
@@ -83,6 +93,8 @@ static const char *const mistakes[][2] = {
     {IN_PERIPHERAL("<register>" ARRAY(3) "<dimIndex>a,b</dimIndex></register>"), "fewer names"},
     {IN_PERIPHERAL("<register>" ARRAY(4000000000) "</register>"),
      ":3: the register A%s takes the file past"},
+    {IN_PERIPHERAL("<cluster>" ARRAY(2000) "\n<register>" ARRAY(2000) "</register></cluster>"),
+     ":4: the register A%s takes the file past"},
 };
 
 START_TEST(a_mistake_is_reported_with_its_line)
@@ -100,7 +112,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("svd");
     TCase *tcase = test_case(suite, "svd");
-    tcase_add_test(tcase, registers_are_inherited_and_expanded);
+    tcase_add_loop_test(tcase, registers_are_inherited_and_expanded, 0, G_N_ELEMENTS(savings));
     tcase_add_test(tcase, a_run_uses_names_and_reset_values);
     tcase_add_loop_test(tcase, a_mistake_is_reported_with_its_line, 0, G_N_ELEMENTS(mistakes));
     return suite;

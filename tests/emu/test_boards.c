@@ -111,6 +111,8 @@ START_TEST(every_file_format_runs)
                "arm-none-eabi-strip fw.elf; for f in fw.elf fw.hex fw.bin@0x08000000 "
                "'--base 0x08000000 fw.bin'; do thumbprint run $f; printf '%%s ' $?; done");
     ck_assert_str_eq(statuses, "42 42 42 42 ");
+    g_auto(Ran) piped = run("cat fw.elf /dev/zero | head -c 300000 | thumbprint run /dev/stdin");
+    ck_assert_int_eq(piped.status, 42);
 }
 END_TEST
 

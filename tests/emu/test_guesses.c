@@ -130,7 +130,7 @@ static const Scenario scenarios[] = {
     {"--strict", CODE(int main(void) { CONTROL = 1; say("late"); }), .options = "--strict",
      .status = 125, .reason = "unsupported", .says = {"write to 0x40021004", "main at fw.c:2"}},
     {"--feed", CODE(int main(void) { int n = 0; for (int i = 0; i < 4; i++) n = n * 4 + DATA; return n; }),
-     .input = "printf '\\357\\273\\2771, 0x2 # two\\r\\n\\r\\n 03\\r\\n'",
+     .input = "printf '\\357\\273\\2771, 0x2 # two\\r\\n\\r\\n \"03\"\\r\\n\\032'",
      .options = "--strict --feed 0x40021008=input", .status = ((1 * 4 + 2) * 4 + 3) * 4 + 1},
     {"a fed register is not guessed",
      CODE(int main(void) { int n = 1; while (!DATA) n++; return n; }),

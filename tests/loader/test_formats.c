@@ -131,7 +131,7 @@ static const struct {
 } refused[] = {
     {"true", "absent", "No such file"},
     {"mkdir -p folder", "folder", "a directory"},
-    {"mkfifo pipe", "pipe", "a device or pipe"},
+    {"ln -s /dev/null device", "device", "a device"},
     {": > empty", "empty", "empty"},
     {"truncate -s 513M huge", "huge", "larger than 512 MiB"},
     {"echo hello > text", "text", "needs its base address"},
@@ -152,7 +152,6 @@ static const struct {
     {"echo :00000006FA > bad.hex", "bad.hex", "unknown record type 06"},
     {"echo :00000001FF > bad.hex", "bad.hex", "no code or data"},
     {"echo :0100000041BE :0100000042BD :00000001FF > bad.hex", "bad.hex", "different data"},
-    {"echo :00000001FF | iconv -t UTF-16 > bad.hex", "bad.hex", "UTF-16"},
 };
 
 START_TEST(other_files_are_refused_with_the_cause)
@@ -168,6 +167,7 @@ static const char *const hex_spellings[] = {
     ":020000040001F9\n:0400000041424344F2\n:00000001FF\n",
     "\xef\xbb\xbf:020000040001F9\r\n:0400000041424344F2\r\n:00000001FF\r\n\x1a",
     "\n  :020000040001f9 \r\r:0400000041424344f2\t\r:00000001ff",
+    "; a comment\n:020000040001F9\n:0400000041424344F2 # :00\n:00000001FF\n;PIC32CM\n",
     ":020000021000EC\n:0400000041424344F2\n:00000001FF\n",
     ":020000040001F9\n:02000200434475\n:0300000041424337\n:00000001FF\n",
     (":020000040001F9\n:0200000041427B\n:00000001FF\n"
@@ -184,6 +184,17 @@ START_TEST(hex_is_read_however_it_was_saved)
     ck_assert_uint_eq(segment->load_address, 0x10000);
     ck_assert_uint_eq(segment->file_size, 4);
     ck_assert_mem_eq(segment->bytes, "ABCD", 4);
+}
+END_TEST
+
+START_TEST(hex_may_be_utf16)
+{
+    g_free(scratch_file("narrow.hex", hex_spellings[0]));
+    g_free(run_ok("iconv -t UTF-16 narrow.hex > wide.hex"));
+    g_autoptr(Image) image = open_scratch("wide.hex");
+    char bytes[4];
+    ck_assert(image_read(image, 0x10000, bytes, sizeof bytes));
+    ck_assert_mem_eq(bytes, "ABCD", 4);
 }
 END_TEST
 
@@ -250,6 +261,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, the_attributes_name_the_core, 0, G_N_ELEMENTS(cores));
     tcase_add_loop_test(tests, other_files_are_refused_with_the_cause, 0, G_N_ELEMENTS(refused));
     tcase_add_loop_test(tests, hex_is_read_however_it_was_saved, 0, G_N_ELEMENTS(hex_spellings));
+    tcase_add_test(tests, hex_may_be_utf16);
     tcase_add_test(tests, too_many_segments_are_refused);
     tcase_add_test(tests, a_damaged_file_is_refused_or_keeps_every_promise);
     tcase_add_test(tests, a_symbol_vouches_for_a_vector_table);
