@@ -273,6 +273,19 @@ static bool refuse_or_note(Diff *diff, GError *problem, GError **error)
     return true;
 }
 
+// A run that never sleeps fills the time that `--for` gives it, however fast its code is.
+static bool fills_its_time(const Profile *profile)
+{
+    return profile->run->stop == STOP_FOR && profile->counts->sleep_cycles == 0;
+}
+
+static bool total_says_nothing(const DiffRequest *request)
+{
+    bool of_time = request->metric == METRIC_CYCLES || request->metric == METRIC_INSTRUCTIONS;
+    return of_time && !(request->functions && request->functions[0]) &&
+           fills_its_time(request->profiles[OLD]) && fills_its_time(request->profiles[NEW]);
+}
+
 static bool vet_runs(Diff *diff, GError **error)
 {
     const DiffRequest *request = &diff->request;
@@ -293,6 +306,10 @@ static bool vet_runs(Diff *diff, GError **error)
     if (!g_str_equal(old->options, new->options) || !g_str_equal(old->arguments, new->arguments) ||
         old->runs != new->runs)
         g_ptr_array_add(diff->caveats, g_strdup("the runs had different options or arguments"));
+    if (total_says_nothing(request))
+        g_ptr_array_add(diff->caveats,
+                        g_strdup("both runs were busy until --for ended them, so the total cannot "
+                                 "show a regression; judge a --function"));
     GError *problem = NULL;
     gate_accepts_pair(old, new, &problem);
     return refuse_or_note(diff, problem, error);

@@ -49,6 +49,7 @@ static const struct {
      "stuck.tprof: the run did not end properly"},
     {"diff old.tprof short.tprof --fail-over 2%", 125, "did not end properly"},
     {"diff old.tprof m4.tprof", 0, "Note: the runs were on different cores"},
+    {"diff open.tprof open.tprof --fail-over 2%", 0, "the total cannot show a regression"},
     {"diff old.tprof new.tprof --fail-over two", 125, "not a percentage"},
 
     {"check old.tprof --max-stack 1K --max-cycles often=100", 0, "PASS: 2 budgets held"},
