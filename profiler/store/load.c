@@ -11,7 +11,10 @@
 // The start of SQLite's file header. Its numbers are big-endian.
 typedef struct {
     char magic[16];
-    uint8_t unused[44];
+    uint16_t page_size;
+    uint8_t unused[10];
+    uint32_t page_count;
+    uint8_t also_unused[28];
     uint32_t user_version;
     uint32_t unused_too;
     uint32_t application_id;
@@ -49,8 +52,13 @@ static bool check_file(const char *path, GError **error)
     if (memcmp(header.magic, "\177ELF", 4) == 0)
         return profile_bad_file(error, "this is firmware, not a profile; "
                                        "make one with 'thumbprint run -o FILE.tprof FIRMWARE'");
-    if (memcmp(header.magic, sqlite_magic, sizeof sqlite_magic) != 0 ||
-        GUINT32_FROM_BE(header.application_id) != STORE_APPLICATION_ID)
+    if (status.st_size == 0)
+        return profile_bad_file(error, "the file is empty");
+    bool is_database = memcmp(header.magic, sqlite_magic, sizeof sqlite_magic) == 0;
+    off_t whole = (off_t)GUINT16_FROM_BE(header.page_size) * GUINT32_FROM_BE(header.page_count);
+    if (is_database && status.st_size < MAX(whole, (off_t)sizeof header))
+        return profile_bad_file(error, "damaged profile: it is cut short");
+    if (!is_database || GUINT32_FROM_BE(header.application_id) != STORE_APPLICATION_ID)
         return profile_bad_file(error, "not a thumbprint profile");
     uint32_t version = GUINT32_FROM_BE(header.user_version);
     if (version > STORE_VERSION)

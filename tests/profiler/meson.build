@@ -6,7 +6,7 @@ profiles_lib = static_library(
 )
 profiles_dep = declare_dependency(link_with: profiles_lib, dependencies: profiler_dep)
 
-foreach topic : ['exports', 'gates', 'report', 'store', 'text']
+foreach topic : ['exports', 'formats', 'gates', 'report', 'store', 'text']
   test_programs += {
     'name': 'profiler/' + topic,
     'sources': files('test_@0@.c'.format(topic)),

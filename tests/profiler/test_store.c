@@ -42,20 +42,6 @@ START_TEST(it_carries_the_firmware)
 }
 END_TEST
 
-// Never regenerate one of these files: each stands for the profiles that users have kept.
-START_TEST(a_profile_of_format_1_still_opens)
-{
-    g_free(run_ok("gzip -dc \"$SOURCE/tests/profiler/formats/1.tprof.gz\" >1.tprof"));
-    assert_query("report 1.tprof",
-                 "[fn(\"SysTick_Handler\").calls, .tasks[3].name, .measurements[0].returns, "
-                 ".lr_samples.period]",
-                 "[3,\"logger\",1,11]");
-    assert_command("annotate 1.tprof yield", 0, "isb");
-    g_autoptr(Profile) profile = load_profile("1.tprof");
-    read_everything(profile);
-}
-END_TEST
-
 START_TEST(a_table_from_a_later_release_is_ignored)
 {
     g_free(run_ok("cp tasks.tprof later.tprof && sqlite3 later.tprof \"CREATE TABLE more (x); "
@@ -198,7 +184,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, the_same_run_saves_the_same_bytes);
     tcase_add_test(tcase, loading_loses_nothing);
     tcase_add_test(tcase, it_carries_the_firmware);
-    tcase_add_test(tcase, a_profile_of_format_1_still_opens);
     tcase_add_test(tcase, a_table_from_a_later_release_is_ignored);
     tcase_add_loop_test(tcase, damage_is_named, 0, G_N_ELEMENTS(damages));
     tcase_add_test(tcase, a_file_cut_short_is_refused);
