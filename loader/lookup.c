@@ -196,6 +196,8 @@ static void fail_unknown(const Image *image, const char *name, bool procedures_o
         g_string_append_printf(hint, "; similar names: %s", list);
     } else if (image->symbols->len == 0) {
         g_string_append(hint, ": it has no symbols, so functions have names like sub_08000130");
+    } else {
+        g_string_append(hint, "; it may have been inlined, or left out as unused");
     }
     image_fail(error, IMAGE_ERROR_UNKNOWN_NAME, "%s has no %s `%s`%s", image_name(image),
                procedures_only ? "function" : "symbol", name, hint->str);

@@ -97,7 +97,9 @@ START_TEST(functions_are_found_by_any_of_their_names)
                         "int variable;\n"
                         "void Reset_Handler(void) { helper(); }\n"
                         "void rust(void) __asm__(\"_ZN4core3fmt5write17h0123456789abcdefE\");\n"
-                        "void rust(void) {}\n"));
+                        "void rust(void) {}\n"
+                        "void v0(void) __asm__(\"_RNvNtCs1234_3app3dsp4step\");\n"
+                        "void v0(void) {}\n"));
     g_free(scratch_file("b.c", "static void helper(void) {}\n"
                                "void other(void) { helper(); }\n"));
     g_free(scratch_file("c.cpp",
@@ -107,10 +109,15 @@ START_TEST(functions_are_found_by_any_of_their_names)
     g_free(run_ok(BARE_GCC "-mcpu=cortex-m3 -fno-exceptions a.c b.c c.cpp -o names.elf"));
     g_autoptr(Image) image = open_scratch("names.elf");
     static const char *const spellings[][2] = {
-        {"a.c:helper", "a.c:helper"},         {"b.c:helper", "b.c:helper"},
-        {"_ZN1n4onceEi", "n::once(int)"},     {"n::once", "n::once(int)"},
-        {"n::twice(char)", "n::twice(char)"}, {"n::twice ( char )", "n::twice(char)"},
-        {"pass<int>", "int pass<int>(int)"},  {"core::fmt::write", "core::fmt::write"},
+        {"a.c:helper", "a.c:helper"},
+        {"b.c:helper", "b.c:helper"},
+        {"_ZN1n4onceEi", "n::once(int)"},
+        {"n::once", "n::once(int)"},
+        {"n::twice(char)", "n::twice(char)"},
+        {"n::twice ( char )", "n::twice(char)"},
+        {"pass<int>", "int pass<int>(int)"},
+        {"core::fmt::write", "core::fmt::write"},
+        {"_RNvNtCs1234_3app3dsp4step", "app::dsp::step"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         ck_assert_str_eq(procedure_named(image, spellings[i][0])->name, spellings[i][1]);
@@ -119,6 +126,7 @@ START_TEST(functions_are_found_by_any_of_their_names)
                      "n::twice(int), n::twice(char)");
     assert_not_found(image, "reset_handler", IMAGE_ERROR_UNKNOWN_NAME, "names: Reset_Handler");
     assert_not_found(image, "core::write", IMAGE_ERROR_UNKNOWN_NAME, "names: core::fmt::write");
+    assert_not_found(image, "absent", IMAGE_ERROR_UNKNOWN_NAME, "may have been inlined");
     assert_not_found(image, "variable", IMAGE_ERROR_UNKNOWN_NAME, "a variable");
     ck_assert_int_eq(image_find_symbol(image, "variable", NULL)->kind, SYMBOL_OBJECT);
 }
