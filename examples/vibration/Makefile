@@ -1,7 +1,7 @@
 # make                     builds vibration.elf
 # make vibration-pg.elf    builds it with -pg, for gprof
 
-THUMBPRINT ?= ../../build/thumbprint
+THUMBPRINT ?= $(firstword $(wildcard ../../build/thumbprint) thumbprint)
 
 CC = arm-none-eabi-gcc
 # Without inlining, every function in the source has its own row in the profile.

@@ -1,5 +1,5 @@
-// The bundled example, built and run as its README says. The call counts follow from its source:
-// 16 blocks of 256 samples, each through an FFT of 8 stages with 128 butterflies.
+// The bundled examples, built and run as their READMEs say. The call counts follow from the source:
+// the monitor puts 16 blocks of 256 samples through an FFT of 8 stages with 128 butterflies.
 #include "tests/support/support.h"
 
 static void build(const char *target)
@@ -45,11 +45,28 @@ START_TEST(the_example_builds_for_gprof)
 }
 END_TEST
 
+static const char *const toolchains[] = {"gcc", "clang"};
+
+// calculator.cpp evaluates five texts, of which three throw.
+START_TEST(the_cmake_example_passes_its_tests)
+{
+    g_free(run_ok("rm -rf cmake && cmake -B cmake -S \"$SOURCE/examples/cmake\" "
+                  "--toolchain %s.cmake -DTHUMBPRINT=thumbprint && cmake --build cmake && "
+                  "ctest --test-dir cmake --no-tests=error && "
+                  "mv cmake/calculator.tprof example.tprof",
+                  toolchains[_i]));
+    assert_report(".functions[] | select(.name == \"evaluate(char const*)\") | [.calls, .returns]",
+                  "[5,5]");
+    assert_report(".functions[] | select(.name == \"__cxa_throw\").calls", "3");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("example");
     TCase *tcase = test_case(suite, "example");
     tcase_add_test(tcase, the_example_runs_as_under_qemu);
     tcase_add_test(tcase, the_example_builds_for_gprof);
+    tcase_add_loop_test(tcase, the_cmake_example_passes_its_tests, 0, G_N_ELEMENTS(toolchains));
     return suite;
 }

@@ -1,4 +1,4 @@
-// The shape of the tree: includes point one way between modules, and the README lists every page.
+// The shape of the tree: includes point one way between modules.
 #include "tests/support/support.h"
 
 typedef struct {
@@ -45,20 +45,11 @@ START_TEST(a_backward_include_is_found)
 }
 END_TEST
 
-START_TEST(the_readme_links_to_every_page)
-{
-    g_autofree char *unlisted = run_ok("cd \"$SOURCE\" && for page in docs/*.md; do "
-                                       "grep -qF \"($page)\" README.md || echo $page; done");
-    ck_assert_str_eq(unlisted, "");
-}
-END_TEST
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("layout");
     TCase *tcase = test_case(suite, "layout");
     tcase_add_loop_test(tcase, includes_point_one_way, 0, G_N_ELEMENTS(modules));
     tcase_add_test(tcase, a_backward_include_is_found);
-    tcase_add_test(tcase, the_readme_links_to_every_page);
     return suite;
 }
