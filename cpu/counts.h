@@ -18,6 +18,11 @@ enum {
     COUNTS_MAX_DYNAMIC = 1 << 16,        // procedures found at run time
     COUNTS_MAX_MEASURED_CALLS = 1 << 16, // kept for each measured procedure
     COUNTS_MAX_EVENTS = 1 << 19,         // timeline: calls, and as many of the other kinds
+
+    // The machine around the CPU keeps to these.
+    COUNTS_MAX_SPARE_MIB = 64, // of RAM that neither the image nor the board mentions
+    COUNTS_MAX_UNMODELLED_WORDS = 1 << 20,
+    COUNTS_MAX_ASSUMPTIONS = 4096,
 };
 
 // Which limits the run reached.
@@ -29,6 +34,9 @@ typedef enum {
     COUNTS_CUT_MEASURED_CALLS = 1 << 4,
     COUNTS_CUT_CALL_EVENTS = 1 << 5,
     COUNTS_CUT_EVENTS = 1 << 6,
+    COUNTS_CUT_SPARE_RAM = 1 << 7,
+    COUNTS_CUT_UNMODELLED_WORDS = 1 << 8,
+    COUNTS_CUT_ASSUMPTIONS = 1 << 9,
 } CountsCut;
 
 typedef struct {

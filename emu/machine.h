@@ -56,8 +56,6 @@ char *machine_board_text(const Machine *machine, const Profile *profile);
 // Whether a file could be written there, and would destroy no input of the run.
 bool machine_check_output(const Machine *machine, const char *path, GError **error);
 
-const Image *machine_image(const Machine *machine);
-
 // Guest time, sleep included, and the instructions run, since the first reset.
 Cost machine_progress(const Machine *machine);
 uint64_t machine_clock_hz(const Machine *machine);

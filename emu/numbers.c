@@ -47,9 +47,22 @@ static const char *without_quotes(char *token)
     return token + 1;
 }
 
+// Taken for a comment, one of these would silently drop the rest of its row.
+static bool is_spreadsheet_error(const char *text)
+{
+    static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+    for (size_t i = 0; i < G_N_ELEMENTS(errors); i++) {
+        if (g_str_has_prefix(text, errors[i]))
+            return true;
+    }
+    return false;
+}
+
 static bool parse_line(char *line, GArray *words, GError **error)
 {
-    line[strcspn(line, "#")] = '\0';
+    char *comment = strchr(line, '#');
+    if (comment && !is_spreadsheet_error(comment))
+        *comment = '\0';
     for (char *cell; (cell = strsep(&line, " \t,;"));) {
         const char *token = without_quotes(cell);
         uint32_t word = 0;

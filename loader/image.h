@@ -123,6 +123,9 @@ const VectorTable *image_vector_table(const Image *image);
 // All of them, lowest first: a bootloader and its application have one each.
 const VectorTable *image_vector_tables(const Image *image, size_t *count);
 
+// A classic core's eight vectors, which are jumps: at the entry point or the start of a section.
+bool image_classic_vectors(const Image *image, uint32_t *address);
+
 // Values of Tag_CPU_arch.
 typedef enum {
     ARM_ARCH_PRE_V4,

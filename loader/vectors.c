@@ -1,5 +1,5 @@
-// Finds M-profile vector tables by their content. Names and the entry point only add confidence.
-#include "loader/internal.h"
+// Finds vector tables by their content. Names and the entry point only add confidence.
+#include "loader/scan/instruction.h"
 #include "loader/sorted.h"
 
 #include <string.h>
@@ -176,4 +176,33 @@ const VectorTable *image_vector_tables(const Image *image, size_t *count)
 const VectorTable *image_vector_table(const Image *image)
 {
     return image->vector_tables->len > 0 ? (const VectorTable *)image->vector_tables->data : NULL;
+}
+
+// Each vector is B or LDR PC, but for the reserved one, and FIQ's, whose handler may begin there.
+static bool has_classic_vectors(const Image *image, uint32_t table)
+{
+    static const uint8_t offsets[] = {0x00, 0x04, 0x08, 0x0c, 0x10, 0x18};
+    for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
+        CodeCursor cursor = {.address = table + offsets[i]};
+        Instruction insn;
+        if (table % 4 != 0 || !instruction_read(image, &cursor, &insn) ||
+            instruction_is_conditional(&insn) ||
+            !(insn.effect == EFFECT_BRANCH ||
+              (insn.effect == EFFECT_LITERAL && insn.rd == REG_PC))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool image_classic_vectors(const Image *image, uint32_t *address)
+{
+    *address = image->entry;
+    for (guint i = 0; !has_classic_vectors(image, *address); i++) {
+        if (i == image->sections->len) {
+            return false;
+        }
+        *address = g_array_index(image->sections, Section, i).address;
+    }
+    return true;
 }

@@ -21,6 +21,11 @@ char **cuts_describe(uint32_t cut)
          "calls in the timeline; later ones are missing"},
         {COUNTS_CUT_EVENTS, COUNTS_MAX_EVENTS,
          "task, interrupt and sleep events in the timeline; later ones are missing"},
+        {COUNTS_CUT_SPARE_RAM, COUNTS_MAX_SPARE_MIB,
+         "MiB of RAM that the board does not have; further writes were bus errors"},
+        {COUNTS_CUT_UNMODELLED_WORDS, COUNTS_MAX_UNMODELLED_WORDS,
+         "unmodelled words written; further writes were bus errors"},
+        {COUNTS_CUT_ASSUMPTIONS, COUNTS_MAX_ASSUMPTIONS, "assumptions; later ones are not listed"},
     };
     GPtrArray *sentences = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cuts); i++) {

@@ -230,6 +230,22 @@ static void fit_program(GArray *areas, const Image *image)
     }
 }
 
+// A classic core takes its exceptions at address 0, where chips show the memory that they boot
+// from.
+static void add_mirror(GArray *areas, Board *board, const Image *image)
+{
+    size_t count = 0;
+    const Section *lowest = image_sections(image, &count);
+    g_autoptr(GArray) loaded = find_loaded(image);
+    uint32_t table = 0;
+    if (count == 0 || lowest->address < BOARD_MIRROR_SIZE ||
+        span_near(loaded, 0, BOARD_MIRROR_SIZE, 0) || board_area_at(board, 0) ||
+        !image_classic_vectors(image, &table))
+        return;
+    add_area(areas, AREA_RAM, 0, BOARD_MIRROR_SIZE);
+    board->mirrored_vectors = table;
+}
+
 void board_fit_image(Board *board, const Image *image, const Core *core)
 {
     g_autoptr(GArray) areas = g_array_new(FALSE, FALSE, sizeof(Area));
@@ -243,6 +259,8 @@ void board_fit_image(Board *board, const Image *image, const Core *core)
     if (core_has(core, FEATURE_BITBAND))
         g_array_append_vals(areas, bitband_space, G_N_ELEMENTS(bitband_space));
 
+    if (!m_profile)
+        add_mirror(areas, board, image);
     const VectorTable *table = m_profile ? image_vector_table(image) : NULL;
     if (table)
         fit_firmware(areas, image, table);

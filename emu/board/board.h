@@ -8,6 +8,7 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 enum { BOARD_DEFAULT_CLOCK_HZ = 25000000, BOARD_NO_IRQ = -1 };
+enum { BOARD_MIRROR_SIZE = 5 * KIB }; // as far as a vector can reach for its literal
 
 typedef enum {
     AREA_RAM,
@@ -98,8 +99,9 @@ typedef struct {
     bool clock_is_fixed, wait_states_are_fixed; // whatever the firmware programs
     uint32_t irq_count;                         // 0 for as many as the core can have
     uint32_t priority_bits;                     // 0 for the core's usual number
-    uint32_t systick_divider; // core cycles for each tick of the reference clock; 0 if it has none
-    bool memory_from_image;   // board_fit_image() puts the areas that it finds beneath `areas`
+    uint32_t systick_divider;  // core cycles for each tick of the reference clock; 0 if it has none
+    bool memory_from_image;    // board_fit_image() puts the areas that it finds beneath `areas`
+    uint32_t mirrored_vectors; // where a classic core's lie, if they are to show at 0 too; or 0
 
     GArray *areas;        // Area
     GArray *devices;      // BoardDevice

@@ -35,6 +35,14 @@ static char *without_comment(char *line)
     return line;
 }
 
+// Text that is pasted from a web page brings no-break spaces with it.
+static char *with_plain_spaces(char *line)
+{
+    for (char *at = line; (at = strstr(at, "\xC2\xA0"));)
+        at[0] = at[1] = ' ';
+    return line;
+}
+
 static char *unquote(const char *value)
 {
     size_t length = strlen(value);
@@ -77,7 +85,7 @@ static bool read_line(Reader *reader, char *line, GError **error)
 {
     if (++reader->line > SETTINGS_MAX_LINES)
         return emu_fail(error, "the file has more than %d lines", SETTINGS_MAX_LINES);
-    g_strstrip(without_comment(line));
+    g_strstrip(without_comment(with_plain_spaces(line)));
     if (line[0] == '[')
         return read_section(reader, line, error);
     return line[0] == '\0' || read_setting(reader, line, error);

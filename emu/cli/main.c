@@ -1,6 +1,7 @@
 // The entry point: finds the command, runs it, and turns an error into a message and a status.
 #include "emu/cli/command.h"
 #include "emu/machine.h"
+#include "emu/out_of_memory.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -85,6 +86,7 @@ int main(int argc, char **argv)
 {
     // Text is UTF-8 whatever the user's locale, and numbers are never localised.
     setlocale(LC_CTYPE, "C.UTF-8");
+    out_of_memory_catch();
     signal(SIGPIPE, exit_quietly);
 
     g_autoptr(GError) error = NULL;

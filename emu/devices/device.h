@@ -52,6 +52,9 @@ struct DeviceType {
     Receiver (*receiver)(const Device *device);
     void (*receive)(Device *device, uint8_t byte);
 
+    // A flash controller: whether a store to flash programs it now.
+    bool (*flash_is_writable)(const Device *device);
+
     // An interrupt controller, which stands between the board's lines and the core.
     void (*set_input)(Device *device, uint32_t line, bool level);
     void (*pulse_input)(Device *device, uint32_t line);

@@ -1,3 +1,4 @@
+#include "cpu/memory/map.h"
 #include "cpu/system/inspect.h"
 #include "emu/devices/internal.h"
 
@@ -68,6 +69,8 @@ Hardware *hardware_new(const Board *board, Cpu *cpu, Console *console, InputSour
         }
         if (device->type->set_input && !core_has(cpu_core(cpu), FEATURE_M))
             hardware->controller = device;
+        if (device->type->flash_is_writable)
+            hardware->flash_controller = device;
         if (device->config.clock_hz == 0)
             device->config.clock_hz = device->type->clock_hz;
     }
@@ -194,11 +197,23 @@ bool hardware_read(Hardware *hardware, uint32_t address, uint32_t size, uint32_t
     return true;
 }
 
+// Programming can only clear bits.
+static bool program_flash(Hardware *hardware, uint32_t address, uint32_t size, uint32_t value)
+{
+    const Device *controller = hardware->flash_controller;
+    if (!controller || !controller->type->flash_is_writable(controller))
+        return false;
+    const Area *area = board_area_at(hardware->board, address);
+    uint32_t old = 0;
+    return area && area->kind == AREA_FLASH && cpu_peek(hardware->cpu, address, &old, size) &&
+           cpu_poke(hardware->cpu, address, &(uint32_t){old & value}, size);
+}
+
 bool hardware_write(Hardware *hardware, uint32_t address, uint32_t size, uint32_t value)
 {
     Device *device = hardware_device_at(hardware, address);
     if (!device)
-        return false;
+        return program_flash(hardware, address, size, value);
     device->lanes = UINT32_MAX >> (32 - 8 * size) << 8 * (address % 4);
     if (!device->type->write(device, (address - device->config.base) & ~3U,
                              value << 8 * (address % 4)))

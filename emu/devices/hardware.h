@@ -31,7 +31,7 @@ void hardware_free(Hardware *hardware);
 // Resets the devices. Periodic interrupts come from outside the chip, and carry on.
 void hardware_reset(Hardware *hardware);
 
-// False if no device has such a register.
+// False if no device has such a register. A write to flash is taken while its controller allows it.
 bool hardware_read(Hardware *hardware, uint32_t address, uint32_t size, uint32_t *value);
 bool hardware_write(Hardware *hardware, uint32_t address, uint32_t size, uint32_t value);
 

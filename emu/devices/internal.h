@@ -27,8 +27,9 @@ struct Hardware {
     InputSource input;
     Device *devices;
     unsigned device_count;
-    Device *controller; // or NULL
-    GArray *periodic;   // Periodic
+    Device *controller;       // of interrupts, or NULL
+    Device *flash_controller; // likewise
+    GArray *periodic;         // Periodic
 
     State *state;
     State *saved;

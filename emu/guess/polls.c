@@ -14,7 +14,6 @@ enum {
     CONTEXT_DEPTH = 6,
     FIRST_RECHECK = 8,
     MAX_TABLE_SIZE = 1 << 16,
-    MAX_ASSUMPTIONS = 4096,
     MAX_FACTORY_WORDS = 32,
     MAX_VALUES_A_SITE = 16, // a polled counter would otherwise add one for every wait
 
@@ -138,10 +137,10 @@ static void assume(Polls *polls, const Poll *poll, uint32_t value, uint64_t wait
     Assumption fresh = {poll->reg.address, NULL, value, poll->pc, wait_cycles};
     if (last && (last->value == value || values == MAX_VALUES_A_SITE))
         last->wait_cycles += wait_cycles;
-    else if (polls->assumptions->len < MAX_ASSUMPTIONS)
+    else if (polls->assumptions->len < COUNTS_MAX_ASSUMPTIONS)
         add_assumption(polls, poll, fresh);
     else
-        machine_warn(polls->machine, "only the first %d guesses are listed", MAX_ASSUMPTIONS);
+        polls->machine->cuts |= COUNTS_CUT_ASSUMPTIONS;
 }
 
 void polls_plant(Polls *polls, uint32_t value)

@@ -17,6 +17,7 @@ struct Unmodelled {
     GHashTable *words; // address to value
     GArray *spare_ram; // Area
     bool set_up;
+    uint32_t cuts;
 
     bool in_trial;
     bool was_set_up;
@@ -81,12 +82,19 @@ static uint32_t load(const Unmodelled *unmodelled, uint32_t address, uint32_t si
     return (word & lane_mask(address, size)) >> 8 * (address % 4);
 }
 
+static bool reach_limit(Unmodelled *unmodelled, CountsCut cut)
+{
+    if (!unmodelled->in_trial)
+        unmodelled->cuts |= cut;
+    return false;
+}
+
 static bool store(Unmodelled *unmodelled, uint32_t address, uint32_t size, uint32_t value)
 {
     Undo old = {.address = address & ~3U};
     old.existed = lookup(unmodelled, address, &old.value);
-    if (!old.existed && g_hash_table_size(unmodelled->words) >= UNMODELLED_MAX_WORDS)
-        return false;
+    if (!old.existed && g_hash_table_size(unmodelled->words) >= COUNTS_MAX_UNMODELLED_WORDS)
+        return reach_limit(unmodelled, COUNTS_CUT_UNMODELLED_WORDS);
     if (unmodelled->in_trial)
         g_array_append_val(unmodelled->undo, old);
     uint32_t mask = lane_mask(address, size);
@@ -187,9 +195,11 @@ static bool become_ram(Unmodelled *unmodelled, const Area *area, RegisterValue w
     Area chunk = visible_chunk(unmodelled->board, area, written.address);
     if (unmodelled->in_trial || (chunk.base | chunk.size) % 4 != 0)
         return store(unmodelled, written.address, written.size, written.value);
-    if (unmodelled->spare_ram->len >= UNMODELLED_MAX_SPARE_RAM / SPARE_CHUNK ||
-        !cpu_map_memory(unmodelled->cpu, chunk.base, chunk.size, MEMORY_RAM))
-        return false;
+    if (unmodelled->spare_ram->len >= COUNTS_MAX_SPARE_MIB * (MIB / SPARE_CHUNK))
+        return reach_limit(unmodelled, COUNTS_CUT_SPARE_RAM);
+    // A bus error would blame the firmware for what the host lacks.
+    if (!cpu_map_memory(unmodelled->cpu, chunk.base, chunk.size, MEMORY_RAM))
+        g_error("no memory for the RAM at 0x%08x", chunk.base);
     g_array_append_val(unmodelled->spare_ram, chunk);
 
     uint32_t words[SPARE_CHUNK / 4];
@@ -239,6 +249,11 @@ void unmodelled_note_setup(Unmodelled *unmodelled)
 const GArray *unmodelled_spare_ram(const Unmodelled *unmodelled)
 {
     return unmodelled->spare_ram;
+}
+
+uint32_t unmodelled_cuts(const Unmodelled *unmodelled)
+{
+    return unmodelled->cuts;
 }
 
 uint64_t unmodelled_digest(const Unmodelled *unmodelled)

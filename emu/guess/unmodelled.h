@@ -4,11 +4,6 @@
 #include "cpu/cpu.h"
 #include "emu/board/board.h"
 
-enum {
-    UNMODELLED_MAX_WORDS = 1 << 20,      // further writes are bus errors
-    UNMODELLED_MAX_SPARE_RAM = 64 << 20, // likewise
-};
-
 typedef struct Unmodelled Unmodelled;
 
 // A register as one access sees it.
@@ -43,6 +38,9 @@ void unmodelled_set(Unmodelled *unmodelled, RegisterValue value);
 
 // The Areas that were found to be RAM, in the order in which they were first written.
 const GArray *unmodelled_spare_ram(const Unmodelled *unmodelled);
+
+// The CountsCut bits of the limits that were reached, past which writes are bus errors.
+uint32_t unmodelled_cuts(const Unmodelled *unmodelled);
 
 // Equal for equal contents.
 uint64_t unmodelled_digest(const Unmodelled *unmodelled);

@@ -14,7 +14,7 @@ char *describe_register(const Machine *machine, uint32_t address);
 // The board's name for it, or else the architecture's.
 char *describe_exception(const Machine *machine, uint32_t number);
 
-// "28 (TIM2_IRQHandler)".
+// "IRQ28 (TIM2, TIM2_IRQHandler)".
 char *describe_irq(const Machine *machine, uint32_t irq);
 
 // A sentence on the stack that has overflowed, or NULL if none has.

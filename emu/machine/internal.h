@@ -105,6 +105,7 @@ struct Machine {
     Blocked blocked;                            // on standard input
     int64_t started, last_flush, blocked_since; // host time
     GPtrArray *warnings;
+    uint32_t cuts; // CountsCut bits
     Ending ending;
 };
 
@@ -114,6 +115,9 @@ void machine_reset(Machine *machine);
 // memory.c
 bool memory_setup(Machine *machine, GError **error);
 void memory_heap_info(const Machine *machine, uint32_t info[4]);
+
+// mirror.c
+void mirror_vectors(Machine *machine);
 
 // bus.c: takes the accesses that reach no memory.
 bool bus_setup(Machine *machine, GError **error);

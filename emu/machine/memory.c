@@ -62,36 +62,46 @@ static bool is_slow(const Machine *machine, const Area *area, bool has_flash)
 }
 
 // A program linked with no memory map has its code and constants where a chip would have flash.
-static bool slow_read_only_segments(Machine *machine, MemorySpeed speed)
+static void add_read_only_segments(const Image *image, GArray *slow)
 {
     size_t count = 0;
-    const Segment *segments = image_segments(machine->image, &count);
-    bool applied = false;
+    const Segment *segments = image_segments(image, &count);
     for (const Segment *segment = segments; segment < segments + count; segment++) {
+        Area area = {.base = segment->load_address, .size = segment->file_size};
         if (!segment->writable && segment->file_size > 0)
-            applied |= cpu_set_memory_speed(machine->cpu, segment->load_address, segment->file_size,
-                                            speed);
+            g_array_append_val(slow, area);
     }
-    return applied;
 }
 
-static void set_wait_states(Machine *machine)
+static GArray *find_slow_areas(const Machine *machine)
 {
     const GArray *areas = machine->board->areas;
-    MemorySpeed speed = memory_speed_of_flash(machine->board->wait_states);
     bool has_flash = false;
     for (unsigned i = 0; i < areas->len; i++)
         has_flash |= g_array_index(areas, Area, i).kind == AREA_FLASH;
-    bool applied = false;
+    GArray *slow = g_array_new(FALSE, FALSE, sizeof(Area));
     for (unsigned i = 0; i < areas->len; i++) {
-        const Area *area = &g_array_index(areas, Area, i);
-        if (is_slow(machine, area, has_flash))
-            applied |= cpu_set_memory_speed(machine->cpu, area->base, area->size, speed);
+        if (is_slow(machine, &g_array_index(areas, Area, i), has_flash))
+            g_array_append_val(slow, g_array_index(areas, Area, i));
     }
-    if (!applied && !image_vector_table(machine->image))
-        applied = slow_read_only_segments(machine, speed);
-    if (!applied)
+    if (slow->len == 0 && !image_vector_table(machine->image))
+        add_read_only_segments(machine->image, slow);
+    return slow;
+}
+
+static bool set_wait_states(Machine *machine, GError **error)
+{
+    g_autoptr(GArray) slow = find_slow_areas(machine);
+    MemorySpeed speed = memory_speed_of_flash(machine->board->wait_states);
+    for (unsigned i = 0; i < slow->len; i++) {
+        const Area *area = &g_array_index(slow, Area, i);
+        if (!cpu_set_memory_speed(machine->cpu, area->base, area->size, speed))
+            return emu_fail(error, "wait states can apply to at most %d areas of flash, not %u",
+                            SPEED_MAX_REGIONS, slow->len);
+    }
+    if (slow->len == 0)
         machine_warn(machine, "wait states change nothing: the whole image lies in RAM");
+    return true;
 }
 
 bool memory_setup(Machine *machine, GError **error)
@@ -104,8 +114,10 @@ bool memory_setup(Machine *machine, GError **error)
         if (area->kind == AREA_FLASH && area->fill != 0)
             fill_area(machine->cpu, area);
     }
-    if (machine->board->wait_states > 0)
-        set_wait_states(machine);
+    if (machine->board->mirrored_vectors)
+        mirror_vectors(machine);
+    if (machine->board->wait_states > 0 && !set_wait_states(machine, error))
+        return false;
     return program(machine, error);
 }
 

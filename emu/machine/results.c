@@ -5,11 +5,6 @@
 
 enum { MAX_LISTED = 8 };
 
-const Image *machine_image(const Machine *machine)
-{
-    return machine->image;
-}
-
 bool machine_is_busy(const Machine *machine)
 {
     return !machine->blocked;
@@ -68,6 +63,7 @@ Profile *machine_profile(Machine *machine)
     if (!machine->counting)
         cpu_restart_counting(machine->cpu);
     Counts *counts = cpu_counts(machine->cpu);
+    counts->cut |= machine->cuts | unmodelled_cuts(machine->unmodelled);
     g_autoptr(RunInfo) run = describe_run(machine, counts);
     return profile_new(machine->image, counts, run);
 }

@@ -32,9 +32,14 @@ void machine_warn(Machine *machine, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (machine->warnings->len < MAX_WARNINGS &&
-        !g_ptr_array_find_with_equal_func(machine->warnings, message, g_str_equal, NULL))
-        g_ptr_array_add(machine->warnings, g_steal_pointer(&message));
+    GPtrArray *warnings = machine->warnings;
+    if (g_ptr_array_find_with_equal_func(warnings, message, g_str_equal, NULL))
+        return;
+    // What goes wrong as the run ends, such as lost output, is not to be crowded out.
+    if (warnings->len < MAX_WARNINGS || machine->ending.ended)
+        g_ptr_array_add(warnings, g_steal_pointer(&message));
+    else if (warnings->len == MAX_WARNINGS)
+        g_ptr_array_add(warnings, g_strdup("further warnings are left out"));
 }
 
 bool machine_fetch(Machine *machine, uint32_t address, Insn *insn)

@@ -34,12 +34,14 @@ static bool read_path(Semihosting *host, uint32_t address, uint32_t length, char
 
 static uint32_t refuse_path(Semihosting *host, const char *path)
 {
-    if (errno != EXDEV)
-        return fail_with(host, errno);
-    g_autofree char *message =
-        g_strdup_printf("the firmware was refused '%.200s', which is outside --fs-root", path);
-    host->config.warn(host->config.context, message);
-    return fail_with(host, EACCES);
+    int error = errno;
+    if (error == EXDEV)
+        semihosting_warn(host, "the firmware was refused '%.200s', which is outside --fs-root",
+                         path);
+    if (error == ENOSYS)
+        semihosting_warn(host,
+                         "the firmware was refused files: this host has no openat2 (Linux 5.6)");
+    return fail_with(host, error == EXDEV ? EACCES : error);
 }
 
 // The modes are r, r+, w, w+, a and a+, each followed by its binary twin.
@@ -60,8 +62,10 @@ uint32_t sys_open(Semihosting *host, const uint32_t *block)
     uint32_t index = 0;
     while (index < MAX_HANDLES && host->handles[index].kind != HANDLE_FREE)
         index++;
-    if (index == MAX_HANDLES)
+    if (index == MAX_HANDLES) {
+        semihosting_warn(host, "the firmware was refused more than %d open files", MAX_HANDLES);
         return fail_with(host, EMFILE);
+    }
 
     Handle handle = {.kind = HANDLE_FILE};
     if (g_str_equal(path, ":tt")) {
@@ -202,9 +206,9 @@ uint32_t sys_readc(Semihosting *host, const uint32_t *block G_GNUC_UNUSED)
     char byte = 0;
     bool got = input_is_ready(host) && console_read(host->config.console, &byte, 1) == 1;
     if (!got && !host->needs_input && ++host->reads_past_end == 2)
-        host->config.warn(host->config.context,
-                          "the firmware reads on past the end of stdin; picolibc's getchar() gives "
-                          "0xff there, not EOF");
+        semihosting_warn(host,
+                         "the firmware reads on past the end of stdin; picolibc's getchar() gives "
+                         "0xff there, not EOF");
     return got ? (uint8_t)byte : UINT32_MAX;
 }
 

@@ -32,6 +32,8 @@ typedef uint32_t Operation(Semihosting *host, const uint32_t *block);
 Operation sys_open, sys_close, sys_writec, sys_write0, sys_write, sys_read, sys_readc;
 Operation sys_istty, sys_seek, sys_flen, sys_remove, sys_rename;
 
+void semihosting_warn(Semihosting *host, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 // Records an errno, and gives -1.
 static inline uint32_t fail_with(Semihosting *host, int error)
 {

@@ -11,6 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { MOST_TRIES = 1000 };
+
 bool sandbox_init(Sandbox *sandbox, const char *folder, GError **error)
 {
     sandbox->fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -41,7 +43,13 @@ static int open_beneath(const Sandbox *sandbox, const char *path, int flags)
         .mode = flags & O_CREAT ? 0666 : 0,
         .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS,
     };
-    return (int)syscall(SYS_openat2, sandbox->fd, path, &how, sizeof how);
+    // The kernel gives up on a `..` if anything on the host is renamed meanwhile.
+    int fd = -1;
+    int tries = 0;
+    do {
+        fd = (int)syscall(SYS_openat2, sandbox->fd, path, &how, sizeof how);
+    } while (fd < 0 && errno == EAGAIN && ++tries < MOST_TRIES);
+    return fd;
 }
 
 static int close_keeping_errno(int fd, int result)
@@ -52,14 +60,32 @@ static int close_keeping_errno(int fd, int result)
     return result;
 }
 
+// `name` is "" for `fd` itself. A link is not followed. False sets errno.
+static bool is_regular(int fd, const char *name)
+{
+    struct stat status;
+    if (fstatat(fd, name, &status, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+    return S_ISREG(status.st_mode);
+}
+
+// Passes on the result of an open, if that is a regular file.
+static int only_regular(int fd)
+{
+    return fd < 0 || is_regular(fd, "") ? fd : close_keeping_errno(fd, -1);
+}
+
 int sandbox_open(const Sandbox *sandbox, const char *path, int flags)
 {
-    int fd = open_beneath(sandbox, relative(sandbox, path), flags | O_NONBLOCK | O_NOCTTY);
-    struct stat status = {0};
-    if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)))
-        return fd;
-    errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
-    return close_keeping_errno(fd, -1);
+    // Merely opening a device or a FIFO can act on it, which O_PATH does not.
+    path = relative(sandbox, path);
+    int existing = only_regular(open_beneath(sandbox, path, O_PATH));
+    if (existing < 0 && errno != ENOENT)
+        return -1;
+    if (existing >= 0)
+        close(existing);
+    return only_regular(open_beneath(sandbox, path, flags | O_NONBLOCK | O_NOCTTY));
 }
 
 // Opens the folder that holds `path`, and gives the name within it.
@@ -89,6 +115,8 @@ int sandbox_rename(const Sandbox *sandbox, const char *from, const char *to)
     int new_folder = open_parent(sandbox, to, &new_name);
     if (new_folder < 0)
         return close_keeping_errno(old_folder, -1);
-    int result = renameat(old_folder, old_name, new_folder, new_name);
+    int result = is_regular(old_folder, old_name)
+                     ? renameat(old_folder, old_name, new_folder, new_name)
+                     : -1;
     return close_keeping_errno(old_folder, close_keeping_errno(new_folder, result));
 }

@@ -17,4 +17,7 @@ void sandbox_clear(Sandbox *sandbox);
 int sandbox_open(const Sandbox *sandbox, const char *path, int flags);
 
 int sandbox_remove(const Sandbox *sandbox, const char *path);
+
+// Moves only regular files. A link, or a folder with one, could be put where an output of the run
+// is to be written, and would lead it outside.
 int sandbox_rename(const Sandbox *sandbox, const char *from, const char *to);

@@ -39,6 +39,15 @@ uint64_t semihosting_inputs(const Semihosting *semihosting)
     return semihosting->inputs;
 }
 
+void semihosting_warn(Semihosting *host, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    host->config.warn(host->config.context, message);
+}
+
 static uint32_t store(Semihosting *host, uint32_t address, const void *bytes, size_t size)
 {
     return cpu_poke(host->config.cpu, address, bytes, (uint32_t)size) ? 0 : fail_with(host, EFAULT);
@@ -85,7 +94,7 @@ static uint32_t sys_tmpnam(Semihosting *host, const uint32_t *block)
 
 static uint32_t sys_system(Semihosting *host, const uint32_t *block G_GNUC_UNUSED)
 {
-    host->config.warn(host->config.context, "the firmware was refused a host command");
+    semihosting_warn(host, "the firmware was refused a host command");
     return fail_with(host, EPERM);
 }
 
@@ -110,8 +119,7 @@ static uint32_t sys_get_cmdline(Semihosting *host, const uint32_t *block)
 {
     uint32_t length = (uint32_t)strlen(host->command_line);
     if (length >= block[1]) {
-        host->config.warn(host->config.context,
-                          "the arguments do not fit the firmware's buffer, so it got none");
+        semihosting_warn(host, "the arguments do not fit the firmware's buffer, so it got none");
         return fail_with(host, E2BIG);
     }
     uint32_t block_address = cpu_state(host->config.cpu)->r[1];

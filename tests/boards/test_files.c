@@ -31,7 +31,7 @@ static const char *const spellings[] = {
     "[functions]\r\nself_test = 100\r\n[irq]\r\n5 = 1 ms",
 
     "[board]\nbase = other.ini\n",
-    "[board]\rbase = ..\\boards\\other.ini ; caf\xE9\r\x1A",
+    "[board]\rbase =\xC2\xA0..\\boards\\other.ini ; caf\xE9\r\x1A",
     "[board]\nbase = \"copy #2.ini\" # a comment\n",
 };
 

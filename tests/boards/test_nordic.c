@@ -45,8 +45,11 @@ static const Scenario scenarios[] = {
      CHIP "-mcpu=cortex-m0", "--strict --board microbit", "printf 'a\\nb\\r\\n\\n\\377c\\r'",
      .output = "a\nb\r\n\n\377c\r"},
     {"a page of flash is written and erased",
-     CODE(int main(void) { REG(0x4001E504) = 1; REG(0x8000) = REG(0x9000) = 5; REG(0x4001E504) = 2;
-        REG(0x4001E508) = 0x8000; return REG(0x8000) + REG(0x9000) + REG(0xA000); }), CHIP, "--board nrf52840", .status = 3},
+     CODE(int main(void) { REG(0x4001E504) = 1; REG(0x8000) = REG(0x9000) = 7; REG(0x9000) = 13; REG(0x4001E504) = 2;
+        REG(0x4001E508) = 0x8000; return REG(0x8000) + REG(0x9000) + REG(0xA000); }), CHIP, NRF52, .status = 3},
+    {"flash is not modelled while it is read-only",
+     CODE(int main(void) { REG(0x4001E504) = 0; REG(0x8000) = 5; }), CHIP, NRF52, .status = 125,
+     .reason = "unsupported", .says = {"write to 0x00008000"}},
     {"both GPIO ports",
      CODE(int main(void) { REG(0x50000700) = 1; REG(0x50000704) = 4; REG(0x50000508) = 3; REG(0x50000A08) = 12;
         return REG(0x50000510) | REG(0x50000810); }), CHIP, NRF52, .status = 5},

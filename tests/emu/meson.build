@@ -1,4 +1,4 @@
-foreach topic : ['boards', 'command', 'endings', 'guesses', 'semihosting']
+foreach topic : ['boards', 'command', 'endings', 'fs_root', 'guesses', 'limits', 'semihosting']
   test_programs += {
     'name': 'emu/' + topic,
     'sources': files('scenario.c', 'test_' + topic + '.c'),

@@ -138,6 +138,20 @@ START_TEST(a_bootloader_starts_its_application)
 }
 END_TEST
 
+START_TEST(a_classic_core_finds_its_vectors_at_0)
+{
+    g_free(scratch_file("vic.ini", "[device VIC]\ntype = pl190\naddress = 0xfffff000\n"));
+    g_auto(Ran) ran = run("arm-none-eabi-gcc -mcpu=arm7tdmi -nostdlib -Ttext=%s -o fw.elf "
+                          "\"$SOURCE/tests/emu/firmware/classic.S\" && "
+                          "thumbprint run --board vic.ini -o fw.tprof fw.elf",
+                          (const char *[]){"0x8000", "0x100000", "0x40000000"}[_i]);
+    ck_assert_msg(ran.status == 7, "status %d: %s", ran.status, ran.err);
+    ck_assert_int_eq(profiled_calls("undefined"), 1);
+    ck_assert_int_eq(profiled_calls("supervisor"), 1);
+    ck_assert_int_eq(profiled_calls("interrupt"), 1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("boards");
@@ -146,5 +160,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, periodic_interrupts_come_by_any_name);
     tcase_add_test(tcase, every_file_format_runs);
     tcase_add_test(tcase, a_bootloader_starts_its_application);
+    tcase_add_loop_test(tcase, a_classic_core_finds_its_vectors_at_0, 0, 3);
     return suite;
 }

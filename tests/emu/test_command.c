@@ -43,6 +43,7 @@ static const struct {
     {"--irq unexpected=1ms fw.elf", "several interrupts"},
     {"--feed 0x40000000=fw.c fw.elf", "fw.c:2"},
     {"--feed 0x40000000=/dev/null fw.elf", "no numbers"},
+    {"--feed 0x40000000=$(echo '1,#N/A,3' > cells; echo cells) fw.elf", "cells:1: '#N/A'"},
     {"--feed ADC=fw.c fw.elf", "'ADC'"},
     {"\"$(printf '\\033[2J')\"", "\\x1b[2J"},
 };

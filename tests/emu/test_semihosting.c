@@ -1,4 +1,4 @@
-// Semihosting as newlib and picolibc use it, and the limits of --fs-root.
+// Semihosting as newlib and picolibc use it.
 #include "tests/emu/scenario.h"
 
 #define NEWLIB "--specs=rdimon.specs"
@@ -55,9 +55,6 @@ static const Scenario scenarios[] = {
                            return f[5000000] * 4; }),
      NEWLIB " -mcpu=cortex-m4 -mfloat-abi=hard", .status = 6},
     {"abort", CODE(int main(void) { abort(); }), NEWLIB, .status = 1},
-    {"no host commands",
-     CODE(int main(void) { return semihost(0x12, (const void *[]){"echo ran", (void *)8}); }),
-     .status = 255, .says = {"refused a host command"}},
     {"wild pointers and handles",
      CODE(int main(void) { int failed = 0;
               for (int op = 1; op <= 0x16; op++)
@@ -70,28 +67,6 @@ static const Scenario scenarios[] = {
 START_TEST(scenario)
 {
     check_scenario(&scenarios[_i]);
-}
-END_TEST
-
-START_TEST(files_stay_inside_the_root)
-{
-    build_firmware(CODE(int _rename(const char *, const char *); int main(int argc, char **argv) {
-                       for (int i = 1; i < argc; i++) {
-                           printf("%d", fopen(argv[i], "r") != NULL);
-                           printf("%d", fopen(argv[i], "w") != NULL);
-                           printf("%d",
-                                  _rename(argv[i], "moved") == 0 && !_rename("moved", argv[i]));
-                           printf("%d ", remove(argv[i]) == 0);
-                       }
-                   }),
-                   NEWLIB);
-    g_autofree char *out = run_ok(
-        "mkdir -p root/sub out; echo secret > out/s; touch root/f root/g; ln -s ../out root/link; "
-        "thumbprint run --fs-root root fw.elf -- sub/../f $PWD/root/g ../out/s $PWD/out/s link/s; "
-        "ln -s ../out/s root/direct; mkfifo root/fifo; "
-        "thumbprint run --fs-root root fw.elf -- direct fifo; cat out/*");
-    // A link or FIFO inside the root may be moved and removed, but not opened.
-    ck_assert_str_eq(out, "1111 1111 0000 0000 0000 0011 0011 secret\n");
 }
 END_TEST
 
@@ -125,7 +100,6 @@ Suite *test_suite(void)
     Suite *suite = suite_create("semihosting");
     TCase *tcase = test_case(suite, "semihosting");
     tcase_add_loop_test(tcase, scenario, 0, G_N_ELEMENTS(scenarios));
-    tcase_add_test(tcase, files_stay_inside_the_root);
     tcase_add_test(tcase, a_silent_stdin_does_not_hold_up_a_timed_run);
     tcase_add_test(tcase, input_that_comes_late_is_waited_for);
     return suite;

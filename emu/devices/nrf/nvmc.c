@@ -1,11 +1,12 @@
-// The flash controller of the nRF51 and nRF52. It erases a page at once, and is always ready.
+// The flash controller of the nRF51 and nRF52. It programs a word or erases a page at once,
+// and is always ready.
 #include "cpu/memory/map.h"
 #include "emu/devices/device.h"
 
 #include <string.h>
 
 enum { READY = 0x400, READYNEXT = 0x408, CONFIG = 0x504, ERASEPAGE = 0x508 };
-enum { CONFIG_ERASE = 2, NRF51_PAGE = 1024, NRF52_PAGE = 4096 };
+enum { CONFIG_WRITE = 1, CONFIG_ERASE = 2, NRF51_PAGE = 1024, NRF52_PAGE = 4096 };
 
 static bool nvmc_read(Device *device, uint32_t offset, uint32_t *value)
 {
@@ -27,7 +28,14 @@ static bool nvmc_write(Device *device, uint32_t offset, uint32_t value)
     return offset == CONFIG || offset == ERASEPAGE;
 }
 
-#define NVMC .size = 0x1000, .state_size = sizeof(uint32_t), .read = nvmc_read, .write = nvmc_write
+static bool nvmc_flash_is_writable(const Device *device)
+{
+    return *(const uint32_t *)device->state == CONFIG_WRITE;
+}
+
+#define NVMC                                                                                       \
+    .size = 0x1000, .state_size = sizeof(uint32_t), .read = nvmc_read, .write = nvmc_write,        \
+    .flash_is_writable = nvmc_flash_is_writable
 
 const DeviceType device_nrf51_nvmc = {.name = "nrf51-nvmc", NVMC};
 const DeviceType device_nrf52_nvmc = {.name = "nrf52-nvmc", NVMC};
