@@ -56,6 +56,12 @@ char *machine_board_text(const Machine *machine, const Profile *profile);
 // Whether a file could be written there, and would destroy no input of the run.
 bool machine_check_output(const Machine *machine, const char *path, GError **error);
 
+// The same for all the run's outputs and a further one, or NULL. No two may be one file.
+bool machine_check_outputs(const Machine *machine, const char *further, GError **error);
+
+// Once the run has ended: puts the file of --trace in place, if there is one.
+bool machine_finish_trace(Machine *machine, GError **error);
+
 // Guest time, sleep included, and the instructions run, since the first reset.
 Cost machine_progress(const Machine *machine);
 uint64_t machine_clock_hz(const Machine *machine);

@@ -49,10 +49,8 @@ static int export(int argc G_GNUC_UNUSED, char **argv, GError **error)
         emu_fail(error, "export needs --format FORMAT and -o FILE; see `thumbprint export --help`");
         return STATUS_ERROR;
     }
-    if (output_is_same_file(output, operands[0])) {
-        emu_fail(error, "%s is the profile itself; choose another output", output);
+    if (!output_check(output, (const char *const *)operands, error))
         return STATUS_ERROR;
-    }
     const ExportFormat *format = export_find(format_name, error);
     g_autoptr(Profile) profile = format ? profile_load(operands[0], error) : NULL;
     if (!profile)

@@ -46,7 +46,7 @@ static bool emit(const Request *request, const Advice *advice, GError **error)
 
 static void print_advice(const Request *request, const Advice *advice)
 {
-    bool stdout_taken = request->output && g_str_equal(request->output, "-");
+    bool stdout_taken = request->output && output_is_stdout(request->output);
     if (request->verbose) {
         g_autofree char *visits = advice_visits(advice);
         if (request->json || stdout_taken)
@@ -113,11 +113,9 @@ static bool check_output(Request *request, const char *compiler, const char *pro
         return emu_fail(error, "--emit COMPILER and -o FILE go together");
     if (!compiler)
         return true;
-    if (output_is_same_file(request->output, profile) ||
-        (request->control && output_is_same_file(request->output, request->control)))
-        return emu_fail(error, "%s is an input; choose another output", request->output);
     request->compiler = compiler_find(compiler, error);
-    return request->compiler != NULL;
+    return request->compiler &&
+           output_check(request->output, (const char *[]){profile, request->control, NULL}, error);
 }
 
 static int run_inline(int argc G_GNUC_UNUSED, char **argv, GError **error)

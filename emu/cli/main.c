@@ -4,9 +4,11 @@
 #include "emu/out_of_memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static const Command *const commands[] = {
@@ -82,20 +84,41 @@ static void exit_quietly(int signal_number G_GNUC_UNUSED)
     _exit(STATUS_ERROR);
 }
 
+// It runs at exit, because GLib leaves by exit() once it has printed a command's help.
+static void check_stdout(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    cli_message("cannot write to standard output: %s", g_strerror(errno));
+    _exit(STATUS_ERROR);
+}
+
+// A file that took the number of a closed stream would be given that stream's text.
+// Writing to a closed stdout still fails.
+static void fill_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDERR_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            _exit(STATUS_ERROR);
+    }
+}
+
 int main(int argc, char **argv)
 {
     // Text is UTF-8 whatever the user's locale, and numbers are never localised.
     setlocale(LC_CTYPE, "C.UTF-8");
     out_of_memory_catch();
+    fill_closed_streams();
     signal(SIGPIPE, exit_quietly);
+    signal(SIGXFSZ, SIG_IGN); // the write then fails, as on a full disk
+    atexit(check_stdout);
 
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc - 1, argv + 1, &error);
-    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-        emu_fail(&error, "cannot write to standard output: %s", g_strerror(errno));
     if (error) {
         cli_message("%s", error->message);
         return STATUS_ERROR;
     }
-    return status;
+    return status == 0 && ferror(stderr) ? STATUS_ERROR : status;
 }

@@ -1,6 +1,7 @@
 // `thumbprint merge`: adds up runs of one image.
 #include "profiler/merge/merge.h"
 #include "emu/cli/command.h"
+#include "profiler/output.h"
 
 static bool add_profile(Merger *merger, const char *path, const char *first_path, GError **error)
 {
@@ -31,6 +32,9 @@ static int merge(int argc G_GNUC_UNUSED, char **argv, GError **error)
         emu_fail(error, "merge needs -o FILE");
         return STATUS_ERROR;
     }
+    // The sum may replace one of its parts, which is how a running total is kept.
+    if (!output_check(output, NULL, error))
+        return STATUS_ERROR;
     g_autoptr(Merger) merger = merger_new();
     for (char **path = paths; *path; path++) {
         if (!add_profile(merger, *path, paths[0], error))

@@ -32,22 +32,34 @@ bool cli_parse_run(const Command *command, const GOptionEntry *entries, char **a
     return true;
 }
 
-// One output that fails does not stop the other from being written.
-static void write_outputs(const Profile *profile, const char *profile_path, const char *gmon_path,
-                          GError **error)
-{
-    g_autoptr(GError) gmon_error = NULL;
-    bool saved = !profile_path || profile_save(profile, profile_path, error);
-    if (gmon_path && !export_gmon_file(profile, gmon_path, saved ? error : &gmon_error) && !saved)
-        cli_message("%s", gmon_error->message);
-}
-
-static void save_board(Machine *machine, const Profile *profile, const char *path, GError **error)
+static bool save_board(Machine *machine, const Profile *profile, const char *path, GError **error)
 {
     g_autofree char *text = machine_board_text(machine, profile);
-    g_autoptr(GError) later_error = NULL;
-    if (!output_write(path, text, strlen(text), *error ? &later_error : error) && later_error)
-        cli_message("%s", later_error->message);
+    return output_write(path, text, strlen(text), error);
+}
+
+// One output that fails does not stop the others. The first failure is the error.
+static void write_outputs(Machine *machine, const Profile *profile, const RunOptions *options,
+                          GError **error)
+{
+    enum { PROFILE, TRACE, GMON, BOARD, OUTPUTS };
+    GError *problems[OUTPUTS] = {0};
+    if (options->profile_path)
+        profile_save(profile, options->profile_path, &problems[PROFILE]);
+    machine_finish_trace(machine, &problems[TRACE]);
+    if (machine_gmon_path(machine))
+        export_gmon_file(profile, machine_gmon_path(machine), &problems[GMON]);
+    if (options->save_board)
+        save_board(machine, profile, options->save_board, &problems[BOARD]);
+
+    for (int i = 0; i < OUTPUTS; i++) {
+        if (problems[i] && *error) {
+            cli_message("%s", problems[i]->message);
+            g_error_free(problems[i]);
+        } else if (problems[i]) {
+            g_propagate_error(error, problems[i]);
+        }
+    }
 }
 
 static void print_summary(Machine *machine, const Profile *profile)
@@ -67,9 +79,7 @@ static void print_summary(Machine *machine, const Profile *profile)
 int cli_finish_run(Machine *machine, const RunOptions *options, GError **error)
 {
     g_autoptr(Profile) profile = machine_profile(machine);
-    write_outputs(profile, options->profile_path, machine_gmon_path(machine), error);
-    if (options->save_board)
-        save_board(machine, profile, options->save_board, error);
+    write_outputs(machine, profile, options, error);
 
     const RunInfo *run = profile->run;
     bool failed = run->status != 0 && run->stop != STOP_EXIT;
@@ -137,7 +147,6 @@ void cli_hold_signals(bool hold)
     sigset_t signals = stopping_signals();
     sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 }
 
 int cli_take_signal(void)

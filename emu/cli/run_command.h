@@ -13,7 +13,7 @@ bool cli_parse_run(const Command *command, const GOptionEntry *entries, char **a
 // the summary, and gives the exit status.
 int cli_finish_run(Machine *machine, const RunOptions *options, GError **error);
 
-// During a run, SIGINT and SIGTERM are held back and looked for between slices, so that neither
-// cuts an output short. cli_take_signal() gives the number of one that has come, or 0.
+// During a run, SIGINT, SIGTERM and SIGHUP are held back and looked for between slices, so that
+// the outputs are still written. cli_take_signal() gives the number of one that has come, or 0.
 void cli_hold_signals(bool hold);
 int cli_take_signal(void);

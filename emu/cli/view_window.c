@@ -107,7 +107,8 @@ static int view_firmware(Request *request, GError **error)
 {
     g_autoptr(Machine) machine = machine_new(&request->run, error);
     cli_hold_signals(true);
-    if (!machine || !open_window(request, error))
+    if (!machine || !machine_check_outputs(machine, request->options.screenshot, error) ||
+        !open_window(request, error))
         return STATUS_ERROR;
     Firmware firmware = {.machine = machine, .options = &request->run};
     LiveRun live = {&firmware, advance, stop, take_signal, snapshot, finish};
@@ -119,16 +120,6 @@ static int view_firmware(Request *request, GError **error)
     if (firmware.error)
         g_propagate_error(presented ? error : NULL, firmware.error);
     return firmware.status;
-}
-
-static bool spares_inputs(const char *screenshot, char **inputs, GError **error)
-{
-    for (char **input = inputs; screenshot && *input; input++) {
-        if (output_is_same_file(screenshot, *input))
-            return emu_fail(error, "%s is an input; choose another file for the screenshot",
-                            *input);
-    }
-    return true;
 }
 
 // The command line is read twice for firmware, whose arguments follow the rules of `run`.
@@ -149,7 +140,9 @@ int view_run(G_GNUC_UNUSED int argc, char **argv, GError **error)
     g_autofree GOptionEntry *of_run = run_options_entries(&request.run);
     g_auto(GStrv) operands =
         cli_parse_both(&command_view, own, of_run, argv, 1, CLI_ANY_NUMBER, error);
-    if (!operands || !spares_inputs(request.options.screenshot, operands, error))
+    const char *screenshot = request.options.screenshot;
+    if (!operands ||
+        (screenshot && !output_check(screenshot, (const char *const *)operands, error)))
         return STATUS_ERROR;
     if (!profile_file_is_profile(operands[0]))
         return parse_and_view_firmware(argv, error);

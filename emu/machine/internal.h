@@ -136,9 +136,6 @@ void debug_on_stop(Machine *machine, CpuStop stop, uint32_t pc); // at a breakpo
 void rtt_setup(Machine *machine);
 void rtt_search(Machine *machine);
 
-// outputs.c
-bool outputs_check(const Machine *machine, GError **error);
-
 // hooks.c
 bool hooks_setup(Machine *machine, GError **error);
 void hooks_reset(Machine *machine);

@@ -314,7 +314,7 @@ Machine *machine_new(const RunOptions *options, GError **error)
     machine->warnings = g_ptr_array_new_with_free_func(g_free);
     if (!open_image(machine, error) || !describe_board(machine, error) ||
         !set_goals(machine, error) || !make_cpu(machine, error) || !assemble(machine, error) ||
-        !outputs_check(machine, error) || !open_trace(machine, error))
+        !machine_check_outputs(machine, NULL, error) || !open_trace(machine, error))
         return NULL;
     machine_reset(machine);
     return g_steal_pointer(&machine);

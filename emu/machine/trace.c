@@ -1,8 +1,8 @@
 #include "emu/machine/trace.h"
 
-#include "emu/error.h"
 #include "loader/procedures.h"
 #include "profiler/disassembler.h"
+#include "profiler/output.h"
 #include "profiler/text.h"
 
 #include <errno.h>
@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 struct Tracer {
-    FILE *file;
+    Output *output;
     int error;
     const Image *image;
     Disassembler *disassembler;
@@ -20,19 +20,17 @@ struct Tracer {
 
 Tracer *tracer_new(const char *path, const Image *image, const Core *core, GError **error)
 {
-    FILE *file = fopen(path, "we");
-    if (!file) {
-        emu_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    Output *output = output_open(path, error);
+    if (!output)
         return NULL;
-    }
     Tracer *tracer = g_new0(Tracer, 1);
-    *tracer = (Tracer){file, 0, image, disassembler_new(core), NULL, g_strdup("?")};
+    *tracer = (Tracer){output, 0, image, disassembler_new(core), NULL, g_strdup("?")};
     return tracer;
 }
 
 void tracer_free(Tracer *tracer)
 {
-    fclose(tracer->file);
+    output_free(tracer->output);
     disassembler_free(tracer->disassembler);
     g_free(tracer->name);
     g_free(tracer);
@@ -49,14 +47,19 @@ void tracer_write(Tracer *tracer, uint64_t time, uint32_t address, const Insn *i
     int digits = 2 * insn->size;
     const char *text =
         disassemble(tracer->disassembler, address, insn->encoding, insn->size, thumb);
-    if (fprintf(tracer->file, "%10" PRIu64 "  %08x  %0*x%*s  %-36s  %s\n", time, address, digits,
-                insn->encoding, 8 - digits, "", text, tracer->name) < 0)
+    if (fprintf(output_stream(tracer->output), "%10" PRIu64 "  %08x  %0*x%*s  %-36s  %s\n", time,
+                address, digits, insn->encoding, 8 - digits, "", text, tracer->name) < 0)
         tracer->error = errno;
 }
 
 int tracer_error(Tracer *tracer, bool flush)
 {
-    if (flush && fflush(tracer->file) != 0)
+    if (flush && fflush(output_stream(tracer->output)) != 0)
         tracer->error = errno;
     return tracer->error;
+}
+
+bool tracer_finish(Tracer *tracer, GError **error)
+{
+    return tracer->error != 0 || output_commit(tracer->output, error);
 }

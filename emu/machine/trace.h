@@ -1,4 +1,4 @@
-// Writes a line for every instruction: guest time, address, encoding, function and disassembly.
+// Writes a line for every instruction: guest time, address, encoding, disassembly and function.
 #pragma once
 
 #include "cpu/cpu.h"
@@ -13,3 +13,6 @@ void tracer_write(Tracer *tracer, uint64_t time, uint32_t address, const Insn *i
 
 // The errno with which writing failed, or 0. `flush` writes out what is buffered first.
 int tracer_error(Tracer *tracer, bool flush);
+
+// Puts the file in place. If writing it failed, which has ended the run, the old file stays.
+bool tracer_finish(Tracer *tracer, GError **error);

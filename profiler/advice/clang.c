@@ -100,11 +100,13 @@ static GString *remarks_of(const Survey *survey, const Plan *plan)
     return text;
 }
 
-static bool add_replay(GString *flags, const GString *remarks, const char *path, GError **error)
+// Gives the file of remarks, which is not yet committed.
+static Output *add_replay(GString *flags, const GString *remarks, const char *path, GError **error)
 {
-    if (g_str_equal(path, "-") ||
-        (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
-        return profile_refuse(error, "Clang's advice is two files, so -o must name a regular file");
+    if (output_is_in_place(path)) {
+        profile_refuse(error, "Clang's advice is two files, so -o must name a regular file");
+        return NULL;
+    }
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *sites = g_strconcat(absolute, ".sites", NULL);
     g_string_append(flags,
@@ -112,7 +114,10 @@ static bool add_replay(GString *flags, const GString *remarks, const char *path,
     for (const char *at = sites; *at; at++)
         g_string_append_printf(flags, "%s%c", strchr(" \t\r\n\"'\\", *at) ? "\\" : "", *at);
     g_string_append_c(flags, '\n');
-    return output_write(sites, remarks->str, remarks->len, error);
+    g_autoptr(Output) output = output_open(sites, error);
+    return output && output_append(output, remarks->str, remarks->len, error)
+               ? g_steal_pointer(&output)
+               : NULL;
 }
 
 // By function: whether the plan inlines it at all its sites. Free it with g_free().
@@ -139,8 +144,12 @@ static bool write_flags(const Survey *survey, const Plan *plan, const char *path
                                    whole[i] ? "alwaysinline" : "noinline");
     }
     g_autoptr(GString) remarks = remarks_of(survey, plan);
-    return (remarks->len == 0 || add_replay(flags, remarks, path, error)) &&
-           output_write(path, flags->str, flags->len, error);
+    if (remarks->len == 0)
+        return output_write(path, flags->str, flags->len, error);
+    // A full disk must not leave a new file beside an old one.
+    g_autoptr(Output) sites = add_replay(flags, remarks, path, error);
+    return sites && output_write(path, flags->str, flags->len, error) &&
+           output_commit(sites, error);
 }
 
 const Compiler compiler_clang = {"clang", "Clang", "@", constrain, write_flags};

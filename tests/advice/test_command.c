@@ -100,7 +100,7 @@ START_TEST(refuses_bad_input)
     assert_command("inline sites.tprof --max-growth lots", 125, "--max-growth");
     assert_command("inline sites.tprof --emit gcc", 125, "-o FILE");
     assert_command("inline sites.tprof --emit icc -o x", 125, "clang");
-    assert_command("inline sites.tprof --emit gcc -o sites.tprof", 125, "is an input");
+    assert_command("inline sites.tprof --emit gcc -o sites.tprof", 125, "is also an input");
 }
 END_TEST
 

@@ -145,14 +145,6 @@ START_TEST(cores_have_the_names_that_gcc_takes)
 }
 END_TEST
 
-START_TEST(a_closed_pipe_ends_a_command_quietly)
-{
-    g_auto(Ran) ran = run("mkfifo pipe && exec 3<>pipe 4>pipe 3<&- && thumbprint boards >&4");
-    ck_assert_int_eq(ran.status, 125);
-    ck_assert_str_eq(ran.err, "");
-}
-END_TEST
-
 // `view` is left out: it is another executable, which a build without SDL lacks.
 START_TEST(every_command_has_help_with_examples)
 {
@@ -180,7 +172,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, wait_states_slow_the_code_of_a_program_without_vectors);
     tcase_add_test(tcase, a_crash_on_a_lesser_core_names_the_right_one);
     tcase_add_test(tcase, cores_have_the_names_that_gcc_takes);
-    tcase_add_test(tcase, a_closed_pipe_ends_a_command_quietly);
     tcase_add_test(tcase, every_command_has_help_with_examples);
     return suite;
 }

@@ -198,7 +198,7 @@ static const char *const REFUSALS[][2] = {
     {"--screenshot s.png --select nobody plant.tprof", "nobody"},
     {"--screenshot s.png --arcs mcount plant.tprof", "-pg"},
     {"--screenshot no/such/s.png plant.tprof", "no/such/s.png"},
-    {"--screenshot plant.tprof plant.tprof", "is an input"},
+    {"--screenshot plant.tprof plant.tprof", "is also an input"},
 };
 
 START_TEST(what_cannot_be_done_is_explained)

@@ -4,9 +4,13 @@ profiles_lib = static_library(
   dependencies: [support_dep, profiler_dep],
   build_by_default: false,
 )
-profiles_dep = declare_dependency(link_with: profiles_lib, dependencies: profiler_dep)
+profiles_dep = declare_dependency(
+  link_with: profiles_lib,
+  dependencies: profiler_dep,
+  compile_args: '-DHAS_WINDOW=@0@'.format(is_disabler(window_dep) ? 0 : 1),
+)
 
-foreach topic : ['exports', 'formats', 'gates', 'report', 'store', 'text']
+foreach topic : ['exports', 'formats', 'gates', 'outputs', 'report', 'store', 'text']
   test_programs += {
     'name': 'profiler/' + topic,
     'sources': files('test_@0@.c'.format(topic)),

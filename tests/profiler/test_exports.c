@@ -222,15 +222,6 @@ START_TEST(a_name_cannot_split_a_record)
 }
 END_TEST
 
-START_TEST(an_output_may_be_a_link_or_a_device)
-{
-    g_free(run_ok(
-        "echo old >target && ln -sf target link && thumbprint export --format folded -o link "
-        "calls.tprof && test -L link && grep -q spin target"));
-    assert_command("export --format folded -o /dev/full calls.tprof", 125, "No space left");
-}
-END_TEST
-
 START_TEST(a_format_without_arcs_takes_any_source)
 {
     g_free(run_ok("thumbprint export --format folded -o exact calls.tprof"));
@@ -259,8 +250,6 @@ static const struct {
     {"--format xml -o kept", "choose gmon, callgrind"},
     {"--format trace -o kept", "--timeline"},
     {"--format folded --arcs mcount -o kept", "not built with -pg"},
-    {"--format gmon -o absent/out", "cannot write absent/out"},
-    {"--format gmon -o ./calls.tprof", "the profile itself"},
     {"--format gmon", "-o FILE"},
 };
 
@@ -292,7 +281,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, the_trace_has_nested_spans_on_named_tracks);
     tcase_add_loop_test(tcase, a_hostile_name_stays_text, 0, G_N_ELEMENTS(outputs));
     tcase_add_test(tcase, a_name_cannot_split_a_record);
-    tcase_add_test(tcase, an_output_may_be_a_link_or_a_device);
     tcase_add_loop_test(tcase, a_failed_export_keeps_the_old_file, 0, G_N_ELEMENTS(misuses));
     return suite;
 }

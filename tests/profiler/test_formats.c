@@ -106,8 +106,10 @@ static const char *const readers[] = {
     "merge -o out 1-full.tprof %s",
     "inline %s",
     "procs %s",
+#if HAS_WINDOW
     "view --screenshot out %s",
     "view --screenshot out 1-full.tprof %s",
+#endif
 };
 
 static const char *const unreadable[][2] = {
