@@ -17,11 +17,20 @@ support_lib = static_library(
 )
 support_dep = declare_dependency(link_with: support_lib, dependencies: [base_dep, check_dep])
 
+snippet_lib = static_library(
+  'snippet',
+  'support/snippet.c',
+  dependencies: [support_dep, cpu_dep],
+  build_by_default: false,
+)
+snippet_dep = declare_dependency(link_with: snippet_lib, dependencies: cpu_dep)
+
 # Each folder adds its programs: {'name': 'folder/topic', 'sources': files(...), 'deps': [...]}.
 test_programs = []
 
 subdir('bench')
-subdir('boards')
+subdir('emu')
+subdir('boards') # uses the emulator's test helpers
 subdir('decode')
 subdir('differential')
 subdir('execute')
@@ -33,7 +42,6 @@ subdir('paths')
 subdir('profiler')
 subdir('gui') # uses the profiler's test helpers
 subdir('advice') # likewise
-subdir('emu')
 subdir('project')
 subdir('system')
 subdir('timing')

@@ -6,7 +6,7 @@
 
 START_TEST(profiles_equal_the_trace_from_qemu)
 {
-    const char *choice = g_getenv("THUMBPRINT_FULL") ? "" : "--scale 0.002 libc tasks loop";
+    const char *choice = is_full_run() ? "" : "--scale 0.002 libc tasks loop";
     g_autofree char *table = run_ok(BENCH WITH_THUMBPRINT " --verify %s", choice);
     ck_assert_msg(g_regex_match_simple("\ntasks +equal +[1-9]\\d+ +[1-9]\\d+ +0\n", table, 0, 0),
                   "%s", table);
@@ -51,8 +51,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("bench");
     TCase *tcase = test_case(suite, "bench");
-    if (g_getenv("THUMBPRINT_FULL"))
-        tcase_set_timeout(tcase, 0);
     tcase_add_test(tcase, profiles_equal_the_trace_from_qemu);
     tcase_add_test(tcase, speed_is_printed_as_markdown);
     tcase_add_loop_test(tcase, a_disagreement_fails, 0, G_N_ELEMENTS(faults));

@@ -2,7 +2,7 @@ test_programs += {'name': 'boards/micropython', 'sources': files('test_micropyth
 foreach topic : ['console', 'files', 'nordic', 'stm32', 'svd']
   test_programs += {
     'name': 'boards/' + topic,
-    'sources': files('../emu/scenario.c', 'test_' + topic + '.c'),
-    'deps': [dependency('jansson', include_type: 'system')] + (topic == 'svd' ? [emu_dep] : []),
+    'sources': files('test_' + topic + '.c'),
+    'deps': [scenario_dep] + (topic == 'svd' ? [emu_dep] : []),
   }
 endforeach

@@ -73,8 +73,3 @@ uint32_t sample_encoding(GRand *rand, const SampleRow *row, bool thumb)
     uint32_t cond = g_rand_int_range(rand, 0, 2 * COND_AL);
     return (encoding & 0x0FFFFFFF) | MIN(cond, COND_AL) << 28;
 }
-
-bool sample_is_full(void)
-{
-    return g_strcmp0(g_getenv("THUMBPRINT_FULL"), "1") == 0;
-}

@@ -36,6 +36,3 @@ GArray *sample_rows(bool thumb);
 
 // An encoding that fits the row's pattern. Fields are often all zeros or all ones.
 uint32_t sample_encoding(GRand *rand, const SampleRow *row, bool thumb);
-
-// Whether THUMBPRINT_FULL asks for the long sweep.
-bool sample_is_full(void);

@@ -57,10 +57,10 @@ static GArray *make_cases(Target target)
 
     for (uint32_t halfword = 0; target.thumb && !decode_is_wide(halfword); halfword++) {
         add_encoding(cases, target, halfword, false);
-        if (has_it && (sample_is_full() || g_rand_int_range(rand, 0, 32) == 0))
+        if (has_it && (is_full_run() || g_rand_int_range(rand, 0, 32) == 0))
             add_encoding(cases, target, halfword, true);
     }
-    for (uint32_t i = 0; i < rows->len * (sample_is_full() ? 400 : 12); i++) {
+    for (uint32_t i = 0; i < rows->len * (is_full_run() ? 400 : 12); i++) {
         const SampleRow *row = &g_array_index(rows, SampleRow, i % rows->len);
         uint32_t encoding = sample_encoding(rand, row, target.thumb);
         uint32_t neighbour = encoding ^ 1U << g_rand_int_range(rand, 0, 32);

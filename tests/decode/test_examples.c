@@ -175,7 +175,7 @@ START_TEST(no_bits_yield_a_field_out_of_range)
     Target target = targets[_i];
     g_autoptr(GRand) rand = g_rand_new_with_seed(_i);
     g_autoptr(GArray) rows = sample_rows(target.thumb);
-    for (uint32_t i = 0; i < rows->len * (sample_is_full() ? 20000 : 300); i++) {
+    for (uint32_t i = 0; i < rows->len * (is_full_run() ? 20000 : 300); i++) {
         const SampleRow *row = &g_array_index(rows, SampleRow, i % rows->len);
         uint32_t encoding = sample_encoding(rand, row, target.thumb);
         Insn insn = target_decode(target, encoding, i % 3 == 0 ? g_rand_int(rand) : 0);

@@ -182,7 +182,7 @@ static uint64_t share_of(const Core *core)
     uint32_t sharers = 0;
     for (size_t i = 0; i < TARGET_COUNT; i++)
         sharers += strcmp(core_get(targets[i].core)->architecture, core->architecture) == 0;
-    return (sample_is_full() ? 10000000 : 50000) / MAX(sharers, 1);
+    return (is_full_run() ? 10000000 : 50000) / MAX(sharers, 1);
 }
 
 START_TEST(agrees_with_unicorn_on_every_row)

@@ -131,7 +131,7 @@ START_TEST(fast_engines_equal_the_step_engine)
         compare_engines(target, strtoul(chosen, NULL, 10));
         return;
     }
-    uint32_t programs = sample_is_full() ? 200 : 6;
+    uint32_t programs = is_full_run() ? 200 : 6;
     uint64_t instructions = 0;
     uint32_t addresses = 0;
     for (uint32_t seed = 0; seed < programs; seed++) {

@@ -1,8 +1,16 @@
+scenario_lib = static_library(
+  'scenario',
+  'scenario.c',
+  dependencies: [support_dep, dependency('jansson', include_type: 'system')],
+  build_by_default: false,
+)
+scenario_dep = declare_dependency(link_with: scenario_lib)
+
 foreach topic : ['boards', 'command', 'endings', 'fs_root', 'guesses', 'limits', 'semihosting']
   test_programs += {
     'name': 'emu/' + topic,
-    'sources': files('scenario.c', 'test_' + topic + '.c'),
-    'deps': [dependency('jansson', include_type: 'system')],
+    'sources': files('test_' + topic + '.c'),
+    'deps': [scenario_dep],
   }
 endforeach
 test_programs += {'name': 'emu/mcount', 'sources': files('test_mcount.c')}

@@ -105,7 +105,7 @@ Suite *test_suite(void)
     TCase *tcase = test_case(suite, "limits");
     tcase_add_test(tcase, input_past_a_limit_is_refused);
     tcase_add_loop_test(tcase, a_run_that_reaches_a_limit_says_what_was_cut, 0,
-                        G_N_ELEMENTS(long_runs) - !g_getenv("THUMBPRINT_FULL"));
+                        G_N_ELEMENTS(long_runs) - !is_full_run());
 #ifndef __SANITIZE_ADDRESS__
     tcase_add_test(tcase, running_out_of_memory_is_a_message);
 #endif

@@ -1,5 +1,5 @@
 test_programs += {
   'name': 'execute/versions',
-  'sources': files('../support/snippet.c', 'test_versions.c'),
-  'deps': [cpu_dep],
+  'sources': files('test_versions.c'),
+  'deps': [snippet_dep],
 }

@@ -22,7 +22,7 @@ static const int host_modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARD
 
 static int trials(void)
 {
-    return g_getenv("THUMBPRINT_FULL") != NULL ? 3000000 : 30000;
+    return is_full_run() ? 3000000 : 30000;
 }
 
 static uint64_t random_bits(GRand *rand)

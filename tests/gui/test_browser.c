@@ -367,7 +367,7 @@ START_TEST(random_use_keeps_every_frame_tidy)
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
     size_t count;
     const Binding *bindings = key_bindings(&count);
-    for (int step = 0; step < (g_getenv("THUMBPRINT_FULL") ? 100000 : 2500); step++) {
+    for (int step = 0; step < (is_full_run() ? 100000 : 2500); step++) {
         Browser *browser = desk.browser;
         Point point = {(float)g_rand_double(random) * browser->window.width,
                        (float)g_rand_double(random) * browser->window.height};

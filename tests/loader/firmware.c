@@ -27,7 +27,7 @@ static const char *const full_options[] = {"-O0", "-O2", "-Os", "-O2 -fno-omit-f
 
 int toolchain_count(void)
 {
-    size_t more = g_getenv("THUMBPRINT_FULL") ? G_N_ELEMENTS(full) * G_N_ELEMENTS(full_options) : 0;
+    size_t more = is_full_run() ? G_N_ELEMENTS(full) * G_N_ELEMENTS(full_options) : 0;
     return (int)(G_N_ELEMENTS(quick) + more);
 }
 

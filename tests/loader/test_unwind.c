@@ -155,7 +155,7 @@ static int compare_walks(const Image *image, int period)
 START_TEST(the_walk_matches_the_shadow_stack)
 {
     g_autoptr(Image) image = build_frames("a.elf", toolchain_get(_i));
-    int period = g_getenv("THUMBPRINT_FULL") ? 29 : 53;
+    int period = is_full_run() ? 29 : 53;
     ck_assert_int_gt(compare_walks(image, period), 500);
 }
 END_TEST

@@ -1,5 +1,5 @@
 test_programs += {
   'name': 'native/tier',
-  'sources': files('../support/snippet.c', 'test_tier.c'),
-  'deps': [cpu_dep],
+  'sources': files('test_tier.c'),
+  'deps': [snippet_dep],
 }

@@ -19,7 +19,7 @@ static GPtrArray *list_cases(void)
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = NULL; (name = g_dir_read_name(folder));) {
-        if (g_getenv("THUMBPRINT_FULL") || !strstr(name, ".slow."))
+        if (is_full_run() || !strstr(name, ".slow."))
             g_ptr_array_add(names, g_strdup(name));
     }
     g_ptr_array_sort(names, compare_names);

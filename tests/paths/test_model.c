@@ -305,7 +305,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("model");
-    int seeds = TARGETS * (g_getenv("THUMBPRINT_FULL") ? 50 : 2);
+    int seeds = TARGETS * (is_full_run() ? 50 : 2);
     tcase_add_loop_test(test_case(suite, "model"), random_programs_are_counted_as_the_model_says, 0,
                         seeds);
     return suite;

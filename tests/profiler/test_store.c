@@ -12,7 +12,7 @@ static void make_profiles(void)
 
 static int rounds(int quick)
 {
-    return g_strcmp0(g_getenv("THUMBPRINT_FULL"), "1") == 0 ? 30 * quick : quick;
+    return is_full_run() ? 30 * quick : quick;
 }
 
 START_TEST(the_same_run_saves_the_same_bytes)

@@ -1,4 +1,4 @@
-// The shape of the tree: includes point one way between modules.
+// The shape of the tree: includes point one way between modules, and the lists of packages agree.
 #include "tests/support/support.h"
 
 typedef struct {
@@ -45,11 +45,23 @@ START_TEST(a_backward_include_is_found)
 }
 END_TEST
 
+START_TEST(debian_builds_with_the_libraries_that_the_scripts_install)
+{
+    g_autofree char *of_debian =
+        run_ok("grep -oP '^ \\K\\S+-dev\\b' \"$SOURCE\"/debian/control | sort");
+    g_autofree char *of_scripts = run_ok("grep ^build \"$SOURCE\"/scripts/packages | "
+                                         "grep -oP ' \\K(?!libc6)\\S+-dev\\b' | sort");
+    assert_contains(of_debian, "libelf-dev\n");
+    ck_assert_str_eq(of_debian, of_scripts);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("layout");
     TCase *tcase = test_case(suite, "layout");
     tcase_add_loop_test(tcase, includes_point_one_way, 0, G_N_ELEMENTS(modules));
     tcase_add_test(tcase, a_backward_include_is_found);
+    tcase_add_test(tcase, debian_builds_with_the_libraries_that_the_scripts_install);
     return suite;
 }

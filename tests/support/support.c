@@ -5,11 +5,16 @@
 
 enum { TIME_LIMIT_SECONDS = 300 };
 
+bool is_full_run(void)
+{
+    return g_strcmp0(g_getenv("THUMBPRINT_FULL"), "1") == 0;
+}
+
 TCase *test_case(Suite *suite, const char *name)
 {
     TCase *tcase = tcase_create(name);
     // The long sweeps have no limit, which Check spells 0.
-    tcase_set_timeout(tcase, g_getenv("THUMBPRINT_FULL") != NULL ? 0 : TIME_LIMIT_SECONDS);
+    tcase_set_timeout(tcase, is_full_run() ? 0 : TIME_LIMIT_SECONDS);
     suite_add_tcase(suite, tcase);
     return tcase;
 }

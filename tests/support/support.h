@@ -9,6 +9,9 @@
 // Each test program defines this; main() runs it.
 Suite *test_suite(void);
 
+// Whether THUMBPRINT_FULL=1 asks for the long sweeps in place of their samples.
+bool is_full_run(void);
+
 // Adds a test case whose time limit is generous enough for a loaded, sanitized build.
 TCase *test_case(Suite *suite, const char *name);
 

@@ -14,11 +14,6 @@ typedef struct {
 static Run runs[512];
 static int run_count;
 
-static bool is_full(void)
-{
-    return g_strcmp0(g_getenv("THUMBPRINT_FULL"), "1") == 0;
-}
-
 static void add_runs(const char *source)
 {
     g_autofree char *text = NULL;
@@ -27,7 +22,7 @@ static void add_runs(const char *source)
     const char *list = strstr(text, "// Cores: ") + strlen("// Cores: ");
     g_autofree char *line = g_strndup(list, strcspn(list, "\n"));
     g_auto(GStrv) cores = g_strsplit(line, " ", -1);
-    for (int i = 0; cores[i] && (i == 0 || is_full()); i++) {
+    for (int i = 0; cores[i] && (i == 0 || is_full_run()); i++) {
         g_assert(run_count < (int)G_N_ELEMENTS(runs));
         Run *added = &runs[run_count++];
         g_strlcpy(added->source, source, sizeof added->source);
@@ -76,7 +71,7 @@ END_TEST
 // The quick run spoils a check in one case of every eight.
 START_TEST(a_spoiled_check_fails)
 {
-    const Run *tried = &runs[is_full() ? _i : 8 * _i];
+    const Run *tried = &runs[is_full_run() ? _i : 8 * _i];
     build_case(tried->source, tried->core, "-DFLIP=1");
     g_auto(Ran) ran = run_case(tried->core, "");
     ck_assert_msg(ran.status == 1, "%s on %s: status %d", tried->source, tried->core, ran.status);
@@ -101,9 +96,10 @@ Suite *test_suite(void)
     TCase *cases = test_case(suite, "cases");
     TCase *spoiled = test_case(suite, "spoiled");
     tcase_add_loop_test(cases, a_case_passes_with_one_profile_on_every_engine, 0, run_count);
-    tcase_add_loop_test(spoiled, a_spoiled_check_fails, 0, is_full() ? run_count : run_count / 8);
+    tcase_add_loop_test(spoiled, a_spoiled_check_fails, 0,
+                        is_full_run() ? run_count : run_count / 8);
     TCase *qemu = test_case(suite, "qemu");
-    for (int i = 0; i < run_count && is_full(); i++) {
+    for (int i = 0; i < run_count && is_full_run(); i++) {
         if (!runs[i].qemu_differs && qemu_has_core(runs[i].core))
             tcase_add_loop_test(qemu, qemu_agrees, i, i + 1);
     }

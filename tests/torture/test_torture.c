@@ -5,7 +5,7 @@
 
 START_TEST(programs_pass_with_equal_profiles)
 {
-    const char *choice = g_getenv("THUMBPRINT_FULL") ? "" : "--sample 5";
+    const char *choice = is_full_run() ? "" : "--sample 5";
     g_autofree char *out = run_ok(TORTURE " --thumbprint \"$(command -v thumbprint)\" %s", choice);
     ck_assert_msg(g_regex_match_simple("\n[1-9]\\d+ passed, 0 failed\n$", out, 0, 0), "%s", out);
 }
@@ -24,8 +24,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("torture");
     TCase *tcase = test_case(suite, "torture");
-    if (g_getenv("THUMBPRINT_FULL"))
-        tcase_set_timeout(tcase, 0);
     tcase_add_test(tcase, programs_pass_with_equal_profiles);
     tcase_add_test(tcase, a_program_that_passes_only_under_qemu_fails);
     return suite;
