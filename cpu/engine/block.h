@@ -27,9 +27,9 @@ typedef struct {
 } Exit;
 
 typedef struct {
-    Exit exit;
-    Edge *edge;    // the last one taken; the tree's `none` at first
+    _Alignas(sizeof(Op)) Exit exit;
     Block *resume; // at the return address
+    uint32_t site; // COUNTS_NONE if an observer must see every call
 } CallExit;
 
 // Follows the op that tests a condition, if a skipped instruction costs less.

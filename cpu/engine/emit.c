@@ -53,7 +53,8 @@ static Op *put_exit(Cpu *cpu, Op *at, Slot *slot)
         *slot->exit = exit;
         return at + EXIT_OPS;
     }
-    *(CallExit *)at = (CallExit){exit, &cpu->shadow.tree.none, cpu->cache.unlinked};
+    uint32_t site = cpu->shadow.observer ? COUNTS_NONE : slot->pc;
+    *(CallExit *)at = (CallExit){exit, cpu->cache.unlinked, site};
     return at + CALL_EXIT_OPS;
 }
 

@@ -30,10 +30,7 @@ void link_exit(Cpu *cpu, const Slot *slot)
         break;
     case FORM_CALL:
     case FORM_TAIL_CALL:
-        if (exit->target->needs == BLOCK_NEVER_FITS) {
-            exit->target = cache_find(&cpu->cache, slot_taken_key(slot));
-            ((CallExit *)exit)->edge = &cpu->shadow.tree.none;
-        }
+        exit->target = cache_find(&cpu->cache, slot_taken_key(slot));
         break;
     case FORM_RETURN:
     case FORM_INDIRECT:

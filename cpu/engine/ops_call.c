@@ -8,20 +8,14 @@ TEMPLATE CallExit *call_exit_of(Op *op)
     return (CallExit *)exit_of(op);
 }
 
-// The edge from the running context, or NULL if it is not at hand. A call's `imm` is the address
-// after it, and `n` its size.
-TEMPLATE Edge *find_edge(Cpu *cpu, Op *op, const Block *next, bool indirect)
+// The edge from the running context, or NULL if it is not at hand.
+TEMPLATE Edge *find_edge(Cpu *cpu, Op *op, const Block *next)
 {
-    Node *node = cpu->shadow.frame->node;
-    Edge *edge = call_exit_of(op)->edge;
-    if (G_LIKELY(edge->parent == node && (!indirect || edge->callee == next->procedure)))
-        return edge;
-    uint32_t site = (op->imm & ~1U) - op->n;
-    edge = *tree_recent(&cpu->shadow.tree, node, site);
-    if (edge->parent != node || edge->site != site || edge->callee != next->procedure ||
-        cpu->shadow.observer)
-        return NULL;
-    return call_exit_of(op)->edge = edge;
+    uint32_t site = call_exit_of(op)->site;
+    Edge *edge = *node_recent(cpu->shadow.frame->node, site, next->procedure);
+    if (edge == NULL)
+        __builtin_unreachable();
+    return G_LIKELY(edge->site == site && edge->callee == next->procedure) ? edge : NULL;
 }
 
 TEMPLATE bool may_push(const Cpu *cpu, Op *op, const Block *next)
@@ -29,10 +23,11 @@ TEMPLATE bool may_push(const Cpu *cpu, Op *op, const Block *next)
     return exit_fits(cpu, exit_of(op), next) && G_LIKELY(cpu->shadow.frame != cpu->shadow.last);
 }
 
-TEMPLATE void call(Cpu *cpu, Op *op, Block *next, bool indirect)
+// `imm` is the address after it.
+TEMPLATE void call(Cpu *cpu, Op *op, Block *next)
 {
     CallExit *exit = call_exit_of(op);
-    Edge *edge = find_edge(cpu, op, next, indirect);
+    Edge *edge = find_edge(cpu, op, next);
     if (edge == NULL || !may_push(cpu, op, next))
         return op_unlinked(cpu, op);
     exit_count(cpu, &exit->exit);
@@ -43,7 +38,7 @@ TEMPLATE void call(Cpu *cpu, Op *op, Block *next, bool indirect)
 
 HANDLER(op_call)
 {
-    call(cpu, op, exit_of(op)->target, false);
+    call(cpu, op, exit_of(op)->target);
 }
 
 HANDLER(op_indirect_call)
@@ -51,13 +46,13 @@ HANDLER(op_indirect_call)
     Block *next = recent_block(cpu, *reg(cpu, op->m));
     if (next == NULL || !next->is_entry)
         return op_generic(cpu, op);
-    call(cpu, op, next, true);
+    call(cpu, op, next);
 }
 
-TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next, bool indirect)
+TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next)
 {
     const Frame *top = cpu->shadow.frame;
-    Edge *edge = find_edge(cpu, op, next, indirect);
+    Edge *edge = find_edge(cpu, op, next);
     // A jump to an entry with another LR or SP may be a call.
     bool may_be_call =
         next->is_entry && (*reg(cpu, LR) != top->return_address || *reg(cpu, SP) != top->entry_sp);
@@ -73,7 +68,7 @@ TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next, bool indirect)
 
 HANDLER(op_tail_call)
 {
-    tail_call(cpu, op, exit_of(op)->target, false);
+    tail_call(cpu, op, exit_of(op)->target);
 }
 
 // shadow_mcount(), for a call like one that it has seen before.
@@ -115,7 +110,7 @@ G_NO_INLINE HANDLER(finish_return)
         if (top->flags & ~(FRAME_TAIL | FRAME_ACTIVE))
             return return_with_flags(cpu, next);
         if (top->flags & FRAME_ACTIVE)
-            activity_close(top->edge->activity, top->nesting);
+            activity_close(top->edge->activity);
         edge_note_return(top->edge, frame_pop(cpu).cycles);
         is_tail = top->flags & FRAME_TAIL;
     }
@@ -142,7 +137,7 @@ HANDLER(op_indirect)
         return jump_within(cpu, op, target);
     if (top->flags & (FRAME_TAIL | FRAME_MOVED) || next->procedure == frame_procedure(top))
         return op_generic(cpu, op);
-    tail_call(cpu, op, next, true);
+    tail_call(cpu, op, next);
 }
 
 // `m` is the Span's writeback and `n` its words. Like `count`, those include the PC.
@@ -191,7 +186,6 @@ Op call_op(const Cpu *cpu, const Slot *slot)
         return op;
     }
     Op op = computed_op(cpu, slot, calls[slot->form]);
-    op.n = slot->insn.size;
     op.imm = slot_next_address(slot);
     return op;
 }

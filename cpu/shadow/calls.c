@@ -7,8 +7,7 @@
 static void note_open_recursion(Cpu *cpu)
 {
     for (Frame *frame = cpu->shadow.strand->frames + 1; frame <= cpu->shadow.frame; frame++) {
-        bool noted = frame->nesting != NESTED_IN_NONE || (frame->flags & FRAME_ACTIVE);
-        if (!noted && (frame->edge->flags & EDGE_RECURSIVE))
+        if (!(frame->flags & FRAME_ACTIVE) && (frame->edge->flags & EDGE_RECURSIVE))
             frame_open_activity(frame);
     }
 }
@@ -81,7 +80,7 @@ void call_close(Cpu *cpu, CallEnd end)
     if (frame->flags & FRAME_OBSERVED)
         observer_call_closed(cpu, end == CALL_RETURNED && !(frame->flags & FRAME_EARLY));
     if (frame->flags & FRAME_ACTIVE)
-        activity_close(edge->activity, frame->nesting);
+        activity_close(edge->activity);
     Move move = {0};
     if (frame->flags & FRAME_MOVED)
         move = stack_restore_frame(cpu);

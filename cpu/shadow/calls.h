@@ -11,8 +11,7 @@ static inline Cost strand_now(const Cpu *cpu)
 static inline void frame_open_activity(Frame *frame)
 {
     frame->nesting = (uint8_t)activity_open(frame->edge->activity);
-    if (frame->nesting != NESTED_IN_SITE)
-        frame->flags |= FRAME_ACTIVE;
+    frame->flags |= FRAME_ACTIVE;
 }
 
 // There must be room, and no observer to tell.

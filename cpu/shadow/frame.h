@@ -8,7 +8,7 @@ struct Block;
 // A frame without flags returns by the quickest path.
 typedef enum {
     FRAME_TAIL = 1 << 0,     // its caller's call ends with it
-    FRAME_ACTIVE = 1 << 1,   // it opened an Activity
+    FRAME_ACTIVE = 1 << 1,   // it counts in its edge's Activity
     FRAME_MOVED = 1 << 2,    // SP has left the stack on which it was entered
     FRAME_EARLY = 1 << 3,    // it began before counting did
     FRAME_OBSERVED = 1 << 4, // see observer.h

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE_BYTES = 64 };
+enum { CACHE_LINE_BYTES = 64, MOST_RECENT = 1 << 12 };
 
 static guint mix(uint32_t a, uint32_t b, uint32_t c)
 {
@@ -46,15 +46,27 @@ static gboolean activity_equal(const void *a, const void *b)
     return memcmp(a, b, offsetof(Activity, open)) == 0;
 }
 
+static void free_recent(Node *node)
+{
+    if (node->recent_mask > 0)
+        g_free(node->recent);
+}
+
+static void node_free(void *node)
+{
+    free_recent(node);
+    g_free(node);
+}
+
 void tree_init(Tree *tree)
 {
-    tree->nodes = g_ptr_array_new_with_free_func(g_free);
+    tree->nodes = g_ptr_array_new_with_free_func(node_free);
     tree->edges = g_ptr_array_new_with_free_func(g_aligned_free);
     tree->node_set = g_hash_table_new(node_hash, node_equal);
     tree->edge_set = g_hash_table_new(edge_hash, edge_equal);
     tree->activities = g_hash_table_new_full(activity_hash, activity_equal, g_free, NULL);
-    for (size_t i = 0; i < RECENT_EDGES; i++)
-        tree->recent[i] = &tree->none;
+    tree->none.site = 1; // no instruction is at an odd address
+    tree->no_recent = &tree->none;
 }
 
 void tree_clear(Tree *tree)
@@ -69,7 +81,14 @@ void tree_clear(Tree *tree)
 static Node *add_node(Tree *tree, ContextKind kind, Node *parent, uint32_t procedure)
 {
     Node *node = g_new(Node, 1);
-    *node = (Node){tree->nodes->len, procedure, kind, parent, parent ? parent->root : node, NULL};
+    *node = (Node){
+        .recent = &tree->no_recent,
+        .procedure = procedure,
+        .id = tree->nodes->len,
+        .kind = kind,
+        .parent = parent,
+        .root = parent ? parent->root : node,
+    };
     g_ptr_array_add(tree->nodes, node);
     return node;
 }
@@ -106,7 +125,7 @@ static Activity *activity_of(Tree *tree, Activity key)
 
 static Activity *callee_activity(Tree *tree, const Node *root, uint32_t callee)
 {
-    return activity_of(tree, (Activity){root->id, callee, COUNTS_NONE, COUNTS_NONE, .open = false});
+    return activity_of(tree, (Activity){root->id, callee, COUNTS_NONE, COUNTS_NONE, .open = 0});
 }
 
 // Gives whether it was not recursive before.
@@ -162,11 +181,32 @@ static Node *place_callee(Tree *tree, Node *parent, Activity *callee, bool *foun
     return node;
 }
 
+static void grow_recent(Tree *tree, Node *node)
+{
+    uint32_t size = 2 * (node->recent_mask + 1);
+    free_recent(node);
+    node->recent = g_new(Edge *, size);
+    node->recent_mask = size - 1;
+    node->evictions = 0;
+    for (uint32_t i = 0; i < size; i++)
+        node->recent[i] = &tree->none;
+}
+
+// A table is only as large as its misses have paid for, so that rare calls take no room.
+static void note_recent(Tree *tree, Edge *edge)
+{
+    Node *node = edge->parent;
+    node->evictions += *node_recent(node, edge->site, edge->callee) != &tree->none;
+    if (node->recent_mask == 0 ||
+        (node->evictions > node->recent_mask && node->recent_mask < MOST_RECENT - 1))
+        grow_recent(tree, node);
+    *node_recent(node, edge->site, edge->callee) = edge;
+}
+
 Edge *tree_find(Tree *tree, Node *parent, uint32_t site, uint32_t callee)
 {
-    Edge **recent = tree_recent(tree, parent, site);
-    Edge *edge = *recent;
-    if (edge->parent == parent && edge->site == site && edge->callee == callee)
+    Edge *edge = *node_recent(parent, site, callee);
+    if (edge->site == site && edge->callee == callee)
         return edge;
     Edge key;
     key.parent = parent;
@@ -174,7 +214,7 @@ Edge *tree_find(Tree *tree, Node *parent, uint32_t site, uint32_t callee)
     key.callee = callee;
     edge = g_hash_table_lookup(tree->edge_set, &key);
     if (edge)
-        *recent = edge;
+        note_recent(tree, edge);
     return edge;
 }
 
@@ -185,7 +225,7 @@ Edge *tree_add(Tree *tree, Node *parent, uint32_t site, uint32_t callee, uint8_t
     uint32_t caller = parent == parent->root ? COUNTS_NONE - 1 : parent->procedure;
     Activity *function = callee_activity(tree, parent->root, callee);
     Activity *arc =
-        activity_of(tree, (Activity){root, callee, caller, COUNTS_NONE, .wider = function});
+        activity_of(tree, (Activity){root, callee, caller, COUNTS_NONE, .open = 0});
     Node *node = place_callee(tree, parent, function, found_recursion);
 
     Edge *edge = g_aligned_alloc(1, sizeof *edge, CACHE_LINE_BYTES);
@@ -195,7 +235,7 @@ Edge *tree_add(Tree *tree, Node *parent, uint32_t site, uint32_t callee, uint8_t
         .min_cycles = UINT64_MAX,
         .deepest = node,
         .flags = flags | (function->recursive ? EDGE_RECURSIVE : 0),
-        .activity = activity_of(tree, (Activity){root, callee, caller, site, .wider = arc}),
+        .activity = activity_of(tree, (Activity){root, callee, caller, site, .of_arc = arc, .of_callee = function}),
         .id = tree->edges->len,
         .site = site,
         .callee = callee,
@@ -204,7 +244,6 @@ Edge *tree_add(Tree *tree, Node *parent, uint32_t site, uint32_t callee, uint8_t
     function->edges = edge;
     g_ptr_array_add(tree->edges, edge);
     g_hash_table_add(tree->edge_set, edge);
-    *tree_recent(tree, parent, site) = edge;
     return edge;
 }
 

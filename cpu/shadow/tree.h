@@ -13,18 +13,22 @@ typedef enum { NESTED_IN_NONE, NESTED_IN_CALLEE, NESTED_IN_ARC, NESTED_IN_SITE, 
 typedef struct Node Node;
 typedef struct Edge Edge;
 
-// Whether a callee, an arc or a site has a call open under one root. Kept for recursive callees.
+// How many calls a callee, an arc or a site has open under one root. Kept for recursive callees.
 typedef struct Activity {
     uint32_t root, callee, caller, site; // the key; COUNTS_NONE for the parts that do not apply
-    bool open;
-    bool recursive;         // of a callee
-    Edge *edges;            // of a callee: all that enter it
-    struct Activity *wider; // a site's arc, an arc's callee
+    uint32_t open;
+    bool recursive;                    // of a callee
+    Edge *edges;                       // of a callee: all that enter it
+    struct Activity *of_arc, *of_callee; // of a site
 } Activity;
 
 struct Node {
-    uint32_t id;
+    Edge **recent; // see node_recent()
+    uint32_t recent_mask;
     uint32_t procedure;
+
+    uint32_t id;
+    uint32_t evictions; // from `recent`, since it last grew
     ContextKind kind;
     Node *parent;
     Node *root;
@@ -40,7 +44,8 @@ typedef enum {
 
 // The calls from one site of one context to one callee.
 struct Edge {
-    Node *parent;
+    uint32_t site;
+    uint32_t callee;
     Node *node; // the parent's child, or for a recursive call its ancestor
     uint64_t returns;
     uint64_t min_cycles, max_cycles;
@@ -48,26 +53,23 @@ struct Edge {
     uint8_t flags;
     Cost inclusive[NESTINGS]; // a call that is not nested touches nothing past the first
 
-    const Node *deepest; // in which the peak was reached
     Activity *activity;  // of its site
+    const Node *deepest; // in which the peak was reached
     McountArc *mcount;   // that the hook last counted for one of these calls, if any
 
+    Node *parent;
     uint32_t id;
-    uint32_t site;
-    uint32_t callee;
     uint64_t unfinished; // calls that were given up, or whose time went to an earlier one
     Edge *next;          // with the same callee under the same root
 };
-
-enum { RECENT_EDGES = 1 << 14, RECENT_EDGE_STRIDE = 0x9E5 };
 
 typedef struct {
     GPtrArray *nodes; // by id; parents come first
     GPtrArray *edges; // by id
     GHashTable *node_set, *edge_set, *activities;
     bool full;
-    Edge none; // matches no context, for caches that have nothing yet
-    Edge *recent[RECENT_EDGES];
+    Edge none;       // matches no call
+    Edge *no_recent; // the `recent` of every node that has called nothing
 } Tree;
 
 void tree_init(Tree *tree);
@@ -85,26 +87,28 @@ Edge *tree_add(Tree *tree, Node *parent, uint32_t site, uint32_t callee, uint8_t
 
 void tree_zero_counts(Tree *tree);
 
-static inline Edge **tree_recent(Tree *tree, const Node *parent, uint32_t site)
+static inline uint32_t call_hash(uint32_t site, uint32_t callee)
 {
-    return &tree->recent[(parent->id * RECENT_EDGE_STRIDE + site / 2) % RECENT_EDGES];
+    return site / 2 + callee;
 }
 
-// Notes a call through a recursive edge, and tells in what it is nested.
+// The one place where the fast engines look for a call's edge. Each node has a table of its own,
+// which grows until the calls that it often makes have a place each.
+static inline Edge **node_recent(const Node *node, uint32_t site, uint32_t callee)
+{
+    return &node->recent[call_hash(site, callee) & node->recent_mask];
+}
+
+// Notes a call through a recursive edge, and tells in what it is nested. Counting needs no branch,
+// and the host could not predict one here.
 static inline Nesting activity_open(Activity *site)
 {
-    Nesting nesting = NESTED_IN_SITE;
-    for (Activity *activity = site; activity && !activity->open; activity = activity->wider) {
-        activity->open = true;
-        nesting--;
-    }
-    return nesting;
+    return (site->open++ > 0) + (site->of_arc->open++ > 0) + (site->of_callee->open++ > 0);
 }
 
-static inline void activity_close(Activity *site, Nesting nesting)
+static inline void activity_close(Activity *site)
 {
-    for (Activity *activity = site; nesting < NESTED_IN_SITE; activity = activity->wider) {
-        activity->open = false;
-        nesting++;
-    }
+    site->open--;
+    site->of_arc->open--;
+    site->of_callee->open--;
 }

@@ -5,7 +5,7 @@
 
 enum {
     FAULT_HANDLER_MAX_CYCLES = 10000000,
-    CHECKPOINT_CYCLES = 1 << 17,
+    CHECKPOINT_CYCLES = 1 << 19,
 
     // Short loops are looked for often. Each time that guest time doubles, so does the length of
     // the loops that are looked for, which keeps the cost a fixed, small share of the run.

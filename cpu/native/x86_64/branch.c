@@ -175,51 +175,35 @@ static void compile_pop_return(Compiler *c)
     finish_return(c);
 }
 
-// `callee` is COUNTS_NONE for one that only keep_callee() knows.
-static void compare_callee(Section *out, uint32_t callee)
-{
-    if (callee != COUNTS_NONE)
-        return x86_alu_imm(out, CMP, DWORD, FIELD(RCX, Edge, callee), callee);
-    x86_mov(out, DWORD, in(RAX), CPU_FIELD(native.callee_procedure));
-    x86_alu(out, CMP, DWORD, FIELD(RCX, Edge, callee), in(RAX));
-}
-
-// tree_recent(), out of line, for a site that was last used from another context.
-static void change_edge(Compiler *c, uint32_t callee, const void *slow)
-{
-    Section *out = c->cold;
-    x86_mov(out, QWORD, in(RAX), FRAME(0, node));
-    x86_imul_imm(out, RCX, FIELD(RAX, Node, id), RECENT_EDGE_STRIDE);
-    x86_alu_imm(out, ADD, DWORD, in(RCX), c->slot->pc / 2);
-    x86_alu_imm(out, AND, DWORD, in(RCX), RECENT_EDGES - 1);
-    x86_mov(out, QWORD, in(RCX), indexed(CPU, RCX, 3, offsetof(Cpu, shadow.tree.recent)));
-    x86_alu(out, CMP, QWORD, in(RAX), FIELD(RCX, Edge, parent));
-    x86_jump(out, CC_NE, slow);
-    x86_alu_imm(out, CMP, DWORD, FIELD(RCX, Edge, site), c->slot->pc);
-    x86_jump(out, CC_NE, slow);
-    compare_callee(out, callee);
-    x86_jump(out, CC_NE, slow);
-    x86_mov(out, QWORD, in_cpu(c, &((CallExit *)c->slot->exit)->edge), in(RCX));
-    x86_jump(out, CC_ALWAYS, c->out->at);
-}
-
-// Leaves the top frame in RDX, with room above it, and the edge in RCX.
+// node_recent(). Leaves the top frame in RDX, with room above it, and the edge in RCX. `callee` is
+// COUNTS_NONE for one that only keep_callee() knows.
 static void find_edge(Compiler *c, uint32_t callee)
 {
     Section *out = c->out;
-    const void *slow = slow_path(c);
+    bool is_known = callee != COUNTS_NONE;
     load_top_frame(c);
     x86_alu(out, CMP, QWORD, in(RDX), CPU_FIELD(shadow.last));
     slow_if(c, CC_E);
-    x86_mov(out, QWORD, in(RCX), in_cpu(c, &((CallExit *)c->slot->exit)->edge));
     x86_mov(out, QWORD, in(RAX), FRAME(0, node));
-    x86_alu(out, CMP, QWORD, in(RAX), FIELD(RCX, Edge, parent));
-    x86_jump(out, CC_NE, c->cold->at);
-    if (callee == COUNTS_NONE) {
-        compare_callee(out, callee);
-        x86_jump(out, CC_NE, c->cold->at);
+    x86_mov_imm(out, DWORD, in(RCX), call_hash(c->slot->pc, is_known ? callee : 0));
+    if (!is_known)
+        x86_alu(out, ADD, DWORD, in(RCX), CPU_FIELD(native.callee_procedure));
+    x86_alu(out, AND, DWORD, in(RCX), FIELD(RAX, Node, recent_mask));
+    x86_mov(out, QWORD, in(RAX), FIELD(RAX, Node, recent));
+    x86_mov(out, QWORD, in(RCX), indexed(RAX, RCX, 3, 0));
+
+    // One comparison serves for the site and the callee.
+    G_STATIC_ASSERT(offsetof(Edge, callee) == offsetof(Edge, site) + sizeof(uint32_t));
+    if (is_known) {
+        x86_mov_imm64(out, RAX, (uint64_t)callee << 32 | c->slot->pc);
+    } else {
+        x86_alu_imm(out, CMP, DWORD, FIELD(RCX, Edge, site), c->slot->pc);
+        slow_if(c, CC_NE);
+        x86_mov(out, DWORD, in(RAX), CPU_FIELD(native.callee_procedure));
     }
-    change_edge(c, callee, slow);
+    x86_alu(out, CMP, is_known ? QWORD : DWORD, in(RAX),
+            is_known ? FIELD(RCX, Edge, site) : FIELD(RCX, Edge, callee));
+    slow_if(c, CC_NE);
 }
 
 static void open_call(Compiler *c)

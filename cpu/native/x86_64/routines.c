@@ -135,25 +135,24 @@ static void strand_instructions(Section *out, Reg to)
     x86_alu(out, ADD, QWORD, in(to), CPU_FIELD(native.strand_base.instructions));
 }
 
+static void count_activity(Section *out, Reg activity)
+{
+    x86_alu_imm(out, CMP, DWORD, FIELD(activity, Activity, open), 1);
+    x86_alu_imm(out, SBB, BYTE, FRAME(0, nesting), UINT8_MAX); // adds 1 unless that was below
+    x86_alu_imm(out, ADD, DWORD, FIELD(activity, Activity, open), 1);
+}
+
 // frame_open_activity(), for the edge in RCX. Returns from the routine.
 static void write_open_activity(Section *out)
 {
-    uint8_t *nested[NESTED_IN_SITE];
+    x86_alu_imm(out, OR, BYTE, FRAME(0, flags), FRAME_ACTIVE);
     x86_mov(out, QWORD, in(RCX), FIELD(RCX, Edge, activity));
-    for (Nesting nesting = NESTED_IN_SITE; nesting > NESTED_IN_NONE; nesting--) {
-        x86_alu_imm(out, CMP, BYTE, FIELD(RCX, Activity, open), 0);
-        nested[nesting - 1] = x86_jump(out, CC_NE, NULL);
-        x86_mov_imm(out, BYTE, FIELD(RCX, Activity, open), true);
-        x86_mov(out, QWORD, in(RCX), FIELD(RCX, Activity, wider));
-        if (nesting == NESTED_IN_SITE)
-            x86_alu_imm(out, OR, BYTE, FRAME(0, flags), FRAME_ACTIVE);
-    }
+    count_activity(out, RCX);
+    x86_mov(out, QWORD, in(RAX), FIELD(RCX, Activity, of_arc));
+    count_activity(out, RAX);
+    x86_mov(out, QWORD, in(RAX), FIELD(RCX, Activity, of_callee));
+    count_activity(out, RAX);
     x86_bare(out, X86_RET);
-    for (Nesting nesting = NESTED_IN_SITE; nesting > NESTED_IN_NONE; nesting--) {
-        x86_land(out, nested[nesting - 1]);
-        x86_mov_imm(out, BYTE, FRAME(0, nesting), nesting);
-        x86_bare(out, X86_RET);
-    }
 }
 
 // frame_push().
@@ -202,13 +201,12 @@ static void write_close_activity(CodeMemory *code)
     x86_test_imm(&code->hot, BYTE, FRAME(0, flags), FRAME_ACTIVE);
     x86_jump(&code->hot, CC_NE, out->at);
     x86_mov(out, QWORD, in(RAX), FIELD(RCX, Edge, activity));
-    for (Nesting nesting = NESTED_IN_ARC; nesting > NESTED_IN_NONE; nesting--) {
-        x86_mov_imm(out, BYTE, FIELD(RAX, Activity, open), false);
-        x86_alu_imm(out, CMP, BYTE, FRAME(0, nesting), nesting);
-        x86_jump(out, CC_E, code->hot.at);
-        x86_mov(out, QWORD, in(RAX), FIELD(RAX, Activity, wider));
-    }
-    x86_mov_imm(out, BYTE, FIELD(RAX, Activity, open), false);
+    x86_alu_imm(out, SUB, DWORD, FIELD(RAX, Activity, open), 1);
+    x86_mov(out, QWORD, in(RCX), FIELD(RAX, Activity, of_arc));
+    x86_alu_imm(out, SUB, DWORD, FIELD(RCX, Activity, open), 1);
+    x86_mov(out, QWORD, in(RCX), FIELD(RAX, Activity, of_callee));
+    x86_alu_imm(out, SUB, DWORD, FIELD(RCX, Activity, open), 1);
+    x86_mov(out, QWORD, in(RCX), FRAME(0, edge));
     rejoin(code);
 }
 
