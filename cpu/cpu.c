@@ -134,7 +134,7 @@ void cpu_end_trial(Cpu *cpu)
 
 void cpu_restart_counting(Cpu *cpu)
 {
-    cache_settle_counts(&cpu->cache);
+    cache_settle_counts(cpu);
     tallies_zero(cpu->tallies);
     shadow_restart(cpu);
     values_restart(&cpu->values);
@@ -143,7 +143,7 @@ void cpu_restart_counting(Cpu *cpu)
 Counts *cpu_counts(Cpu *cpu)
 {
     Counts *counts = counts_new();
-    cache_settle_counts(&cpu->cache);
+    cache_settle_counts(cpu);
     tallies_snapshot(cpu->tallies, counts->instructions);
     shadow_snapshot(cpu, counts);
     values_snapshot(cpu, counts);

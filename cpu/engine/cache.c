@@ -78,8 +78,10 @@ Block *cache_find(Cache *cache, BlockKey key)
     return block;
 }
 
-void cache_settle_counts(Cache *cache)
+void cache_settle_counts(Cpu *cpu)
 {
+    const Cache *cache = &cpu->cache;
+    native_settle_counts(&cpu->native);
     for (uint32_t i = 0; i < cache->blocks->len; i++)
         block_settle_counts(cache->blocks->pdata[i]);
 }
@@ -132,7 +134,7 @@ void cache_flush(Cpu *cpu)
     cache->flush_wanted = false;
     if (cache->blocks->len == 0)
         return;
-    cache_settle_counts(cache);
+    cache_settle_counts(cpu);
     shadow_forget_links(cpu);
     native_flush(&cpu->native);
     code_forget_blocks(cache);

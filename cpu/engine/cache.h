@@ -50,7 +50,7 @@ static inline Slot *cache_slot(const Cache *cache, const Op *op)
     return cache->slots[op - cache->arena];
 }
 
-void cache_settle_counts(Cache *cache);
+void cache_settle_counts(Cpu *cpu);
 
 // A block that is running goes on to the end of its current instruction, so these only mark.
 void cache_drop(Cpu *cpu, Block *block);

@@ -13,8 +13,27 @@ bool native_available(void)
     return true;
 }
 
+uint64_t *native_counter(Native *native, uint64_t *owner)
+{
+    Counters *counters = &native->counters;
+    if (counters->used == NATIVE_COUNTERS)
+        return owner;
+    counters->owners[counters->used] = owner;
+    return &counters->counts[counters->used++];
+}
+
+void native_settle_counts(Native *native)
+{
+    Counters *counters = &native->counters;
+    for (uint32_t i = 0; i < counters->used; i++) {
+        *counters->owners[i] += counters->counts[i];
+        counters->counts[i] = 0;
+    }
+}
+
 void native_flush(Native *native)
 {
+    native->counters.used = 0;
     g_clear_pointer(&native->waiting, g_hash_table_unref);
     g_clear_pointer(&native->routines, g_free);
     code_memory_empty(&native->code);

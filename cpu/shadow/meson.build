@@ -5,6 +5,7 @@ cpu_sources += files(
   'link_register.c',
   'measure.c',
   'observer.c',
+  'pool.c',
   'procedures.c',
   'shadow.c',
   'snapshot.c',

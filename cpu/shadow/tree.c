@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE_BYTES = 64, MOST_RECENT = 1 << 12 };
+enum { MOST_RECENT = 1 << 12 };
 
 static guint mix(uint32_t a, uint32_t b, uint32_t c)
 {
@@ -46,25 +46,16 @@ static gboolean activity_equal(const void *a, const void *b)
     return memcmp(a, b, offsetof(Activity, open)) == 0;
 }
 
-static void free_recent(Node *node)
-{
-    if (node->recent_mask > 0)
-        g_free(node->recent);
-}
-
-static void node_free(void *node)
-{
-    free_recent(node);
-    g_free(node);
-}
-
 void tree_init(Tree *tree)
 {
-    tree->nodes = g_ptr_array_new_with_free_func(node_free);
-    tree->edges = g_ptr_array_new_with_free_func(g_aligned_free);
+    tree->nodes = g_ptr_array_new();
+    tree->edges = g_ptr_array_new();
     tree->node_set = g_hash_table_new(node_hash, node_equal);
     tree->edge_set = g_hash_table_new(edge_hash, edge_equal);
-    tree->activities = g_hash_table_new_full(activity_hash, activity_equal, g_free, NULL);
+    tree->activities = g_hash_table_new(activity_hash, activity_equal);
+    pool_init(&tree->edge_pool);
+    pool_init(&tree->node_pool);
+    pool_init(&tree->activity_pool);
     tree->none.site = 1; // no instruction is at an odd address
     tree->no_recent = &tree->none;
 }
@@ -76,11 +67,14 @@ void tree_clear(Tree *tree)
     g_hash_table_unref(tree->activities);
     g_ptr_array_unref(tree->nodes);
     g_ptr_array_unref(tree->edges);
+    pool_clear(&tree->edge_pool);
+    pool_clear(&tree->node_pool);
+    pool_clear(&tree->activity_pool);
 }
 
 static Node *add_node(Tree *tree, ContextKind kind, Node *parent, uint32_t procedure)
 {
-    Node *node = g_new(Node, 1);
+    Node *node = POOL_NEW(&tree->node_pool, Node, 1);
     *node = (Node){
         .recent = &tree->no_recent,
         .procedure = procedure,
@@ -117,7 +111,8 @@ static Activity *activity_of(Tree *tree, Activity key)
 {
     Activity *activity = g_hash_table_lookup(tree->activities, &key);
     if (activity == NULL) {
-        activity = g_memdup2(&key, sizeof key);
+        activity = POOL_NEW(&tree->activity_pool, Activity, 1);
+        *activity = key;
         g_hash_table_add(tree->activities, activity);
     }
     return activity;
@@ -184,8 +179,7 @@ static Node *place_callee(Tree *tree, Node *parent, Activity *callee, bool *foun
 static void grow_recent(Tree *tree, Node *node)
 {
     uint32_t size = 2 * (node->recent_mask + 1);
-    free_recent(node);
-    node->recent = g_new(Edge *, size);
+    node->recent = POOL_NEW(&tree->node_pool, Edge *, size);
     node->recent_mask = size - 1;
     node->evictions = 0;
     for (uint32_t i = 0; i < size; i++)
@@ -224,18 +218,18 @@ Edge *tree_add(Tree *tree, Node *parent, uint32_t site, uint32_t callee, uint8_t
     uint32_t root = parent->root->id;
     uint32_t caller = parent == parent->root ? COUNTS_NONE - 1 : parent->procedure;
     Activity *function = callee_activity(tree, parent->root, callee);
-    Activity *arc =
-        activity_of(tree, (Activity){root, callee, caller, COUNTS_NONE, .open = 0});
+    Activity *arc = activity_of(tree, (Activity){root, callee, caller, COUNTS_NONE, .open = 0});
     Node *node = place_callee(tree, parent, function, found_recursion);
 
-    Edge *edge = g_aligned_alloc(1, sizeof *edge, CACHE_LINE_BYTES);
+    Edge *edge = pool_take(&tree->edge_pool, sizeof *edge, CACHE_LINE_BYTES);
     *edge = (Edge){
         .parent = parent,
         .node = node,
         .min_cycles = UINT64_MAX,
         .deepest = node,
         .flags = flags | (function->recursive ? EDGE_RECURSIVE : 0),
-        .activity = activity_of(tree, (Activity){root, callee, caller, site, .of_arc = arc, .of_callee = function}),
+        .activity = activity_of(
+            tree, (Activity){root, callee, caller, site, .of_arc = arc, .of_callee = function}),
         .id = tree->edges->len,
         .site = site,
         .callee = callee,

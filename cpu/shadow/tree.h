@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cpu/counts.h"
+#include "cpu/shadow/pool.h"
 
 // Which of a call's callee, arc and site already had a call open when it began. Each implies those
 // before it, and a total leaves out the calls that were nested in its own kind.
@@ -17,8 +18,8 @@ typedef struct Edge Edge;
 typedef struct Activity {
     uint32_t root, callee, caller, site; // the key; COUNTS_NONE for the parts that do not apply
     uint32_t open;
-    bool recursive;                    // of a callee
-    Edge *edges;                       // of a callee: all that enter it
+    bool recursive;                      // of a callee
+    Edge *edges;                         // of a callee: all that enter it
     struct Activity *of_arc, *of_callee; // of a site
 } Activity;
 
@@ -67,6 +68,7 @@ typedef struct {
     GPtrArray *nodes; // by id; parents come first
     GPtrArray *edges; // by id
     GHashTable *node_set, *edge_set, *activities;
+    Pool edge_pool, node_pool, activity_pool; // nodes have their tables beside them
     bool full;
     Edge none;       // matches no call
     Edge *no_recent; // the `recent` of every node that has called nothing

@@ -2,10 +2,10 @@
 #include "cpu/engine/fetch.h"
 #include "cpu/native/x86_64/compiler.h"
 
-static void count_exit(Compiler *c, const Exit *exit)
+static void count_exit(Compiler *c, Exit *exit)
 {
     uint64_t fuel = (exit->cost.cycles << FUEL_CYCLE_SHIFT) + exit->cost.instructions;
-    x86_alu_imm(c->out, ADD, QWORD, in_cpu(c, &exit->count), 1);
+    count_one(c, &exit->count);
     x86_alu_imm(c->out, ADD, QWORD, in(FUEL), (uint32_t)fuel);
 }
 

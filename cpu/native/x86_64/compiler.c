@@ -68,7 +68,7 @@ static void compile_instruction(Compiler *c)
 
 static void compile_skip(Compiler *c, Skip *skip)
 {
-    x86_alu_imm(c->out, ADD, QWORD, in_cpu(c, &skip->count), 1);
+    count_one(c, &skip->count);
     x86_alu_imm(c->out, SUB, QWORD, in(FUEL), (uint32_t)(skip->saving << FUEL_CYCLE_SHIFT));
     flags_clobber(&c->flags);
 }

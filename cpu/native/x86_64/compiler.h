@@ -71,6 +71,11 @@ static inline Rm in_cpu(const Compiler *c, const void *pointer)
     return at(CPU, (const char *)pointer - (const char *)c->cpu);
 }
 
+static inline void count_one(Compiler *c, uint64_t *counter)
+{
+    x86_alu_imm(c->out, ADD, QWORD, in_cpu(c, native_counter(&c->cpu->native, counter)), 1);
+}
+
 // A register that holds the operand: its own, or else `scratch`.
 static inline Reg to_register(Compiler *c, Rm operand, Reg scratch)
 {
