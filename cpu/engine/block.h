@@ -65,6 +65,8 @@ typedef enum {
     FORM_FP, // any floating-point operation on registers alone
     FORM_FP_LOAD,
     FORM_FP_STORE,
+    FORM_READ_MASK, // see system/m/masks.h
+    FORM_WRITE_MASK,
     FORM_GENERIC,
 
     // These have an Exit. `constant` is the target of the direct ones.

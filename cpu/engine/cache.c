@@ -78,6 +78,15 @@ Block *cache_find(Cache *cache, BlockKey key)
     return block;
 }
 
+uint32_t cache_procedure_at_pc(Cpu *cpu)
+{
+    const CpuState *state = &cpu->state;
+    const Block *known = *cache_recent(&cpu->cache, state->pc);
+    if ((uint32_t)known->key == (state->pc | state->thumb) && known->length > 0)
+        return known->procedure;
+    return procedures_claim(cpu, state->pc, state->thumb).procedure;
+}
+
 void cache_settle_counts(Cpu *cpu)
 {
     const Cache *cache = &cpu->cache;

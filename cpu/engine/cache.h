@@ -50,6 +50,9 @@ static inline Slot *cache_slot(const Cache *cache, const Op *op)
     return cache->slots[op - cache->arena];
 }
 
+// procedures_claim(), but quicker where a block has lately begun.
+uint32_t cache_procedure_at_pc(Cpu *cpu);
+
 void cache_settle_counts(Cpu *cpu);
 
 // A block that is running goes on to the end of its current instruction, so these only mark.

@@ -4,6 +4,7 @@
 #include "cpu/engine/fetch.h"
 #include "cpu/execute/access.h"
 #include "cpu/execute/registers.h"
+#include "cpu/system/m/masks.h"
 
 enum { SP_OR_PC = 1 << SP | 1 << PC, MOST_FAST_WORDS = 32 };
 
@@ -192,6 +193,13 @@ static Form lower_fp(Cpu *cpu, Slot *slot)
     return is_load ? FORM_FP_LOAD : FORM_FP_STORE;
 }
 
+static Form lower_mask(const Cpu *cpu, const Insn *insn)
+{
+    if (m_mask_copy(cpu, insn).offset == 0 || !is_ordinary(insn))
+        return FORM_GENERIC;
+    return insn->op == OP_MRS ? FORM_READ_MASK : FORM_WRITE_MASK;
+}
+
 static bool can_charge_quickly(const Insn *insn)
 {
     return insn->op == OP_MUL || insn->op == OP_MULL || insn->op == OP_DIV || insn->op == OP_LDR;
@@ -241,6 +249,10 @@ static Form lower(Cpu *cpu, Slot *slot)
         return insn->n == PC && insn->m != PC ? FORM_TABLE : FORM_GENERIC;
     case OP_IT ... OP_ISB:
         return FORM_NOTHING;
+    case OP_MRS:
+    case OP_MSR:
+    case OP_CPS:
+        return lower_mask(cpu, insn);
     case OP_VADD ... OP_VSTM:
         return lower_fp(cpu, slot);
     default:

@@ -12,6 +12,7 @@ cpu_sources += files(
   'ops_call.c',
   'ops_fp.c',
   'ops_fused.c',
+  'ops_mask.c',
   'ops_memory.c',
   'ops_timing.c',
   'run.c',

@@ -59,6 +59,7 @@ TEMPLATE void go_on_if(Cpu *cpu, Op *op, bool completed)
 Op alu_op(const Slot *slot);
 Op memory_op(const Slot *slot);
 Op fp_op(const Slot *slot);
+Op mask_op(const Cpu *cpu, const Slot *slot);
 Op branch_op(const Cpu *cpu, const Slot *slot);
 
 // These come before the instruction's own op: for a slot with a `most_fetch_wait`, outside its

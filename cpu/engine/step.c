@@ -36,12 +36,9 @@ static void follow_transfer(Cpu *cpu, const Slot *slot, bool links, bool indirec
     }
     if (cpu->in_trial)
         return;
-    const Block *known = *cache_recent(&cpu->cache, state->pc);
     Branch branch = {
         .site = slot->pc,
-        .procedure = (uint32_t)known->key == (state->pc | state->thumb) && known->length > 0
-                         ? known->procedure
-                         : procedures_claim(cpu, state->pc, state->thumb).procedure,
+        .procedure = cache_procedure_at_pc(cpu),
         .links = links,
         .indirect = indirect,
         .link = links && slot->form >= FORM_CALL ? &((CallExit *)slot->exit)->resume

@@ -72,6 +72,7 @@ struct Task {
     uint32_t id;
     uint32_t entry; // procedure
     uint32_t first_sp;
+    uint32_t listed_sp; // its key in the table of suspended tasks
     uint64_t switches;
     uint64_t uncounted;    // cycles before counting began
     uint32_t switch_bytes; // the most that an exception and a switch have stored below its SP,

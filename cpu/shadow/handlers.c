@@ -134,7 +134,7 @@ void shadow_exception_entered(Cpu *cpu, const ExceptionEntry *entry, uint32_t cy
     if (shadow->observer)
         observer_handler_began(cpu);
 
-    uint32_t procedure = procedures_claim(cpu, cpu->state.pc, cpu->state.thumb).procedure;
+    uint32_t procedure = cache_procedure_at_pc(cpu);
     call_open(cpu, 0, procedure, 0, NO_RETURN_ADDRESS, &cpu->cache.no_link);
     find_first_instruction(cpu, handler, procedure);
     charge(cpu, handler, cycles);

@@ -25,7 +25,7 @@ typedef struct {
     Task *task; // running, or under the active handlers
     uint32_t handler_depth;
     GPtrArray *tasks;
-    GHashTable *suspended; // SP to Task
+    GHashTable *suspended; // SP to Task; may also hold the running one
     GPtrArray *handlers;   // by exception number; may hold NULL
     GPtrArray *stacks;
     SwitchWatch switch_watch;

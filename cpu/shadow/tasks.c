@@ -6,15 +6,25 @@
 // A kernel may build a frame of its own below the real one, to go on in Thread mode.
 enum { FORGED_FRAME_BYTES = 128 };
 
+// A task stays listed while it runs, since it will most likely stop at the same SP again.
+static void list_as_suspended(Shadow *shadow, Task *task)
+{
+    void *key = GUINT_TO_POINTER(task->listed_sp);
+    bool is_listed = g_hash_table_lookup(shadow->suspended, key) == task;
+    if (is_listed && task->listed_sp == task->strand.sp)
+        return;
+    if (is_listed)
+        g_hash_table_remove(shadow->suspended, key);
+    task->listed_sp = task->strand.sp;
+    g_hash_table_insert(shadow->suspended, GUINT_TO_POINTER(task->listed_sp), task);
+}
+
 static void switch_to(Cpu *cpu, Task *next)
 {
     Shadow *shadow = &cpu->shadow;
     Task *previous = shadow->task;
     if (next != previous) {
-        g_hash_table_insert(shadow->suspended, GUINT_TO_POINTER(previous->strand.sp), previous);
-        void *key = GUINT_TO_POINTER(next->strand.sp);
-        if (g_hash_table_lookup(shadow->suspended, key) == next)
-            g_hash_table_remove(shadow->suspended, key);
+        list_as_suspended(shadow, previous);
         next->switches++;
         shadow->task = next;
     }
@@ -120,7 +130,8 @@ static Task *suspended_around(const Cpu *cpu, uint32_t sp)
     g_hash_table_iter_init(&iter, cpu->shadow.suspended);
     while (g_hash_table_iter_next(&iter, NULL, &value)) {
         Task *task = value;
-        if (is_live_in(task, sp) && (best == NULL || task->strand.sp > best->strand.sp))
+        if (task != cpu->shadow.task && is_live_in(task, sp) &&
+            (best == NULL || task->strand.sp > best->strand.sp))
             best = task;
     }
     return best;
@@ -147,7 +158,8 @@ static bool stopped_here(const Cpu *cpu, const Task *task)
 
 static Task *suspended_at_sp(const Cpu *cpu)
 {
-    return g_hash_table_lookup(cpu->shadow.suspended, GUINT_TO_POINTER(cpu->state.r[SP]));
+    Task *task = g_hash_table_lookup(cpu->shadow.suspended, GUINT_TO_POINTER(cpu->state.r[SP]));
+    return task == cpu->shadow.task ? NULL : task;
 }
 
 // The suspended task that goes on at the PC and SP, or NULL.

@@ -15,6 +15,7 @@ cpu_sources += files(
   'm/exceptions.c',
   'm/faults.c',
   'm/frame.c',
+  'm/masks.c',
   'm/model.c',
   'm/nvic.c',
   'm/nvic_registers.c',

@@ -185,8 +185,21 @@ static void emit_stack_use(Writer *writer)
     }
 }
 
+// Sets a mask to any value, and reads it back before it is cleared.
+static void emit_masking(Writer *writer)
+{
+    bool has_basepri = core_has(writer->core, FEATURE_V7);
+    const char *mask = has_basepri && one_in(writer->rand, 2) ? "basepri" : "primask";
+    uint32_t n = below(writer->rand, 6);
+    emit(writer, "msr %s, r%u", mask, below(writer->rand, 6));
+    emit_straight(writer);
+    emit(writer, "mrs r%u, %s; movs r%u, #0; msr %s, r%u", n, mask, n ^ 1, mask, n ^ 1);
+}
+
 static void emit_critical_section(Writer *writer)
 {
+    if (is_m(writer) && one_in(writer->rand, 2))
+        return emit_masking(writer);
     bool has_cps = core_has(writer->core, FEATURE_V6);
     if (has_cps)
         emit(writer, "cpsid i");

@@ -54,6 +54,10 @@ static void compile_instruction(Compiler *c)
     case FORM_FP ... FORM_FP_STORE:
         compile_fp(c);
         break;
+    case FORM_READ_MASK:
+    case FORM_WRITE_MASK:
+        compile_mask(c);
+        break;
     case FORM_GENERIC:
         pass_slot(c, c->out);
         x86_call(c->out, c->routines->step);

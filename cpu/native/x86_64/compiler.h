@@ -108,6 +108,7 @@ Cc compile_condition(Compiler *c, Cond cond);
 void compile_alu(Compiler *c);
 void compile_memory(Compiler *c);
 void compile_fp(Compiler *c);
+void compile_mask(Compiler *c);
 void compile_exit(Compiler *c);
 void compile_fall(Compiler *c);
 

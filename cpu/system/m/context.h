@@ -16,6 +16,9 @@ enum {
     SYSM_CONTROL,
 };
 
+// The masks that a CPS names.
+enum { CPS_F = 1 << 0, CPS_I = 1 << 1 };
+
 // From SYSM_MSP up, as privileged code does it. One that the core lacks reads as 0.
 uint32_t m_read_special(const Cpu *cpu, uint32_t sysm);
 void m_write_special(Cpu *cpu, uint32_t sysm, uint32_t value);

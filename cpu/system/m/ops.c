@@ -14,8 +14,6 @@ enum {
     SYSM_NON_SECURE = 1 << 7,
     MSR_MASK_G = 1 << 0,
     MSR_MASK_NZCVQ = 1 << 1,
-    CPS_F = 1 << 0,
-    CPS_I = 1 << 1,
     BKPT_SEMIHOSTING = 0xAB,
 };
 
