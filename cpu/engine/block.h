@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     _Alignas(sizeof(Op)) Exit exit;
+    LastCall last;
     Block *resume; // at the return address
     uint32_t site; // COUNTS_NONE if an observer must see every call
 } CallExit;

@@ -90,7 +90,7 @@ uint32_t cache_procedure_at_pc(Cpu *cpu)
 void cache_settle_counts(Cpu *cpu)
 {
     const Cache *cache = &cpu->cache;
-    native_settle_counts(&cpu->native);
+    block_data_settle(&cpu->native.data);
     for (uint32_t i = 0; i < cache->blocks->len; i++)
         block_settle_counts(cache->blocks->pdata[i]);
 }

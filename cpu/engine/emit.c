@@ -54,7 +54,7 @@ static Op *put_exit(Cpu *cpu, Op *at, Slot *slot)
         return at + EXIT_OPS;
     }
     uint32_t site = cpu->shadow.observer ? COUNTS_NONE : slot->pc;
-    *(CallExit *)at = (CallExit){exit, cpu->cache.unlinked, site};
+    *(CallExit *)at = (CallExit){exit, {0}, cpu->cache.unlinked, site};
     return at + CALL_EXIT_OPS;
 }
 

@@ -30,7 +30,10 @@ void link_exit(Cpu *cpu, const Slot *slot)
         break;
     case FORM_CALL:
     case FORM_TAIL_CALL:
-        exit->target = cache_find(&cpu->cache, slot_taken_key(slot));
+        if (exit->target->needs == BLOCK_NEVER_FITS) {
+            exit->target = cache_find(&cpu->cache, slot_taken_key(slot));
+            ((CallExit *)exit)->last = (LastCall){0};
+        }
         break;
     case FORM_RETURN:
     case FORM_INDIRECT:

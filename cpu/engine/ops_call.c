@@ -9,13 +9,18 @@ TEMPLATE CallExit *call_exit_of(Op *op)
 }
 
 // The edge from the running context, or NULL if it is not at hand.
-TEMPLATE Edge *find_edge(Cpu *cpu, Op *op, const Block *next)
+TEMPLATE Edge *find_edge(Cpu *cpu, Op *op, const Block *next, bool indirect)
 {
-    uint32_t site = call_exit_of(op)->site;
-    Edge *edge = *node_recent(cpu->shadow.frame->node, site, next->procedure);
-    if (edge == NULL)
-        __builtin_unreachable();
-    return G_LIKELY(edge->site == site && edge->callee == next->procedure) ? edge : NULL;
+    CallExit *exit = call_exit_of(op);
+    const Node *node = cpu->shadow.frame->node;
+    Edge *edge = exit->last.edge;
+    if (G_LIKELY(exit->last.parent == node && (!indirect || edge->callee == next->procedure)))
+        return edge;
+    edge = *node_recent(node, exit->site, next->procedure);
+    if (edge->site != exit->site || edge->callee != next->procedure)
+        return NULL;
+    exit->last = (LastCall){node, edge};
+    return edge;
 }
 
 TEMPLATE bool may_push(const Cpu *cpu, Op *op, const Block *next)
@@ -24,10 +29,10 @@ TEMPLATE bool may_push(const Cpu *cpu, Op *op, const Block *next)
 }
 
 // `imm` is the address after it.
-TEMPLATE void call(Cpu *cpu, Op *op, Block *next)
+TEMPLATE void call(Cpu *cpu, Op *op, Block *next, bool indirect)
 {
     CallExit *exit = call_exit_of(op);
-    Edge *edge = find_edge(cpu, op, next);
+    Edge *edge = find_edge(cpu, op, next, indirect);
     if (edge == NULL || !may_push(cpu, op, next))
         return op_unlinked(cpu, op);
     exit_count(cpu, &exit->exit);
@@ -38,7 +43,7 @@ TEMPLATE void call(Cpu *cpu, Op *op, Block *next)
 
 HANDLER(op_call)
 {
-    call(cpu, op, exit_of(op)->target);
+    call(cpu, op, exit_of(op)->target, false);
 }
 
 HANDLER(op_indirect_call)
@@ -46,13 +51,13 @@ HANDLER(op_indirect_call)
     Block *next = recent_block(cpu, *reg(cpu, op->m));
     if (next == NULL || !next->is_entry)
         return op_generic(cpu, op);
-    call(cpu, op, next);
+    call(cpu, op, next, true);
 }
 
-TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next)
+TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next, bool indirect)
 {
     const Frame *top = cpu->shadow.frame;
-    Edge *edge = find_edge(cpu, op, next);
+    Edge *edge = find_edge(cpu, op, next, indirect);
     // A jump to an entry with another LR or SP may be a call.
     bool may_be_call =
         next->is_entry && (*reg(cpu, LR) != top->return_address || *reg(cpu, SP) != top->entry_sp);
@@ -68,7 +73,7 @@ TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next)
 
 HANDLER(op_tail_call)
 {
-    tail_call(cpu, op, exit_of(op)->target);
+    tail_call(cpu, op, exit_of(op)->target, false);
 }
 
 // shadow_mcount(), for a call like one that it has seen before.
@@ -137,7 +142,7 @@ HANDLER(op_indirect)
         return jump_within(cpu, op, target);
     if (top->flags & (FRAME_TAIL | FRAME_MOVED) || next->procedure == frame_procedure(top))
         return op_generic(cpu, op);
-    tail_call(cpu, op, next);
+    tail_call(cpu, op, next, true);
 }
 
 // `m` is the Span's writeback and `n` its words. Like `count`, those include the PC.

@@ -10,10 +10,6 @@ void native_clear(Native *native G_GNUC_UNUSED)
 {
 }
 
-void native_settle_counts(Native *native G_GNUC_UNUSED)
-{
-}
-
 void native_flush(Native *native G_GNUC_UNUSED)
 {
 }

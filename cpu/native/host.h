@@ -22,9 +22,6 @@ void host_run(Cpu *cpu, const void *code);
 // The code of a block, or else NULL, and `site` will be patched once there is some.
 const void *native_link(Cpu *cpu, BlockKey key, uint8_t *site);
 
-// Where compiled code is to count in place of `owner`, a counter in a block.
-uint64_t *native_counter(Native *native, uint64_t *owner);
-
 // Compiled code calls these with its registers in the state, and reloads them afterwards.
 typedef const void *NativeHelper(Cpu *cpu, uint64_t argument);
 

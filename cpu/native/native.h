@@ -6,6 +6,7 @@
 
 #include "cpu/engine/block.h"
 #include "cpu/native/code.h"
+#include "cpu/native/data.h"
 #include "cpu/timing/speed.h"
 
 // While compiled code runs, the clock is one register. Its upper part is the cycles less the limit,
@@ -26,16 +27,6 @@ typedef struct {
 // An access that starts in a window may be this long.
 enum { WINDOW_MARGIN = 128 };
 
-// Compiled code counts in one array, which takes far fewer cache lines than the blocks' own
-// counters.
-enum { NATIVE_COUNTERS = 1 << 18 };
-
-typedef struct {
-    uint32_t used;
-    uint64_t counts[NATIVE_COUNTERS];
-    uint64_t *owners[NATIVE_COUNTERS]; // the counter that each stands in for
-} Counters;
-
 typedef struct {
     // The parts of the state that compiled code keeps in another form.
     int64_t fuel;
@@ -51,16 +42,13 @@ typedef struct {
     struct Routines *routines;
     CodeMemory code;
     bool forbidden; // the host will not run code that we write
-    Counters counters;
+    BlockData data;
 } Native;
 
 // Whether this build has a compiler for this host.
 bool native_available(void);
 
 void native_clear(Native *native);
-
-// Adds what compiled code has counted to the blocks' own counters.
-void native_settle_counts(Native *native);
 
 // Forgets all compiled code.
 void native_flush(Native *native);

@@ -13,27 +13,9 @@ bool native_available(void)
     return true;
 }
 
-uint64_t *native_counter(Native *native, uint64_t *owner)
-{
-    Counters *counters = &native->counters;
-    if (counters->used == NATIVE_COUNTERS)
-        return owner;
-    counters->owners[counters->used] = owner;
-    return &counters->counts[counters->used++];
-}
-
-void native_settle_counts(Native *native)
-{
-    Counters *counters = &native->counters;
-    for (uint32_t i = 0; i < counters->used; i++) {
-        *counters->owners[i] += counters->counts[i];
-        counters->counts[i] = 0;
-    }
-}
-
 void native_flush(Native *native)
 {
-    native->counters.used = 0;
+    block_data_empty(&native->data);
     g_clear_pointer(&native->waiting, g_hash_table_unref);
     g_clear_pointer(&native->routines, g_free);
     code_memory_empty(&native->code);
@@ -115,7 +97,8 @@ static void compile_from(Cpu *cpu, Block *hot)
     Native *native = &cpu->native;
     g_autoptr(GPtrArray) work = g_ptr_array_new();
     g_ptr_array_add(work, hot);
-    while (work->len > 0 && code_memory_has_room(&native->code)) {
+    while (work->len > 0 && code_memory_has_room(&native->code) &&
+           block_data_has_room(&native->data)) {
         Block *block = g_ptr_array_steal_index(work, work->len - 1);
         if (!can_compile(cpu, block))
             continue;
@@ -155,7 +138,7 @@ G_NO_INLINE HANDLER(op_compile)
     op->run = op_stay_interpreted;
     if (cpu->native.forbidden || !can_compile(cpu, block))
         return;
-    if (!code_memory_is_full(&cpu->native.code)) {
+    if (!code_memory_is_full(&cpu->native.code) && block_data_has_room(&cpu->native.data)) {
         cpu->native.forbidden = !compile(cpu, block);
         if (!cpu->native.forbidden)
             return;

@@ -64,6 +64,12 @@ struct Edge {
     Edge *next;          // with the same callee under the same root
 };
 
+// What a call site took last, which is quicker to reach than node_recent(). Zero at first.
+typedef struct {
+    const Node *parent;
+    Edge *edge;
+} LastCall;
+
 typedef struct {
     GPtrArray *nodes; // by id; parents come first
     GPtrArray *edges; // by id

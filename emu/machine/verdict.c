@@ -5,7 +5,8 @@
 
 enum {
     FAULT_HANDLER_MAX_CYCLES = 10000000,
-    CHECKPOINT_CYCLES = 1 << 19,
+    CHECKPOINT_CYCLES = 1 << 20,
+    RTT_SEARCH_CYCLES = 1 << 17, // soon enough to find a buffer before it is full
 
     // Short loops are looked for often. Each time that guest time doubles, so does the length of
     // the loops that are looked for, which keeps the cost a fixed, small share of the run.
@@ -169,7 +170,8 @@ void verdict_on_checkpoint(Machine *machine)
         watchdog->next_probe =
             MAX(MIN(doubled, next_multiple(now, QUICK_PROBE_CYCLES)), FIRST_PROBE_TIME);
     }
-    watchdog->next_checkpoint = MIN(next_multiple(now, CHECKPOINT_CYCLES), watchdog->next_probe);
+    uint64_t interval = machine->rtt.sought ? RTT_SEARCH_CYCLES : CHECKPOINT_CYCLES;
+    watchdog->next_checkpoint = MIN(next_multiple(now, interval), watchdog->next_probe);
 }
 
 void verdict_on_time_up(Machine *machine)

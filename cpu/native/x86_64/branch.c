@@ -175,35 +175,55 @@ static void compile_pop_return(Compiler *c)
     finish_return(c);
 }
 
-// node_recent(). Leaves the top frame in RDX, with room above it, and the edge in RCX. `callee` is
-// COUNTS_NONE for one that only keep_callee() knows.
-static void find_edge(Compiler *c, uint32_t callee)
+// `callee` is COUNTS_NONE for one that only keep_callee() knows.
+static void compare_callee(Section *out, uint32_t callee)
 {
-    Section *out = c->out;
-    bool is_known = callee != COUNTS_NONE;
-    load_top_frame(c);
-    x86_alu(out, CMP, QWORD, in(RDX), CPU_FIELD(shadow.last));
-    slow_if(c, CC_E);
+    if (callee != COUNTS_NONE)
+        return x86_alu_imm(out, CMP, DWORD, FIELD(RCX, Edge, callee), callee);
+    x86_mov(out, DWORD, in(RAX), CPU_FIELD(native.callee_procedure));
+    x86_alu(out, CMP, DWORD, FIELD(RCX, Edge, callee), in(RAX));
+}
+
+// node_recent(), out of line, for a call that is not like the site's last.
+static void change_edge(Compiler *c, uint32_t callee, const LastCall *last, const void *slow)
+{
+    Section *out = c->cold;
     x86_mov(out, QWORD, in(RAX), FRAME(0, node));
-    x86_mov_imm(out, DWORD, in(RCX), call_hash(c->slot->pc, is_known ? callee : 0));
-    if (!is_known)
+    x86_mov_imm(out, DWORD, in(RCX), call_hash(c->slot->pc, callee == COUNTS_NONE ? 0 : callee));
+    if (callee == COUNTS_NONE)
         x86_alu(out, ADD, DWORD, in(RCX), CPU_FIELD(native.callee_procedure));
     x86_alu(out, AND, DWORD, in(RCX), FIELD(RAX, Node, recent_mask));
     x86_mov(out, QWORD, in(RAX), FIELD(RAX, Node, recent));
     x86_mov(out, QWORD, in(RCX), indexed(RAX, RCX, 3, 0));
+    x86_alu_imm(out, CMP, DWORD, FIELD(RCX, Edge, site), c->slot->pc);
+    x86_jump(out, CC_NE, slow);
+    compare_callee(out, callee);
+    x86_jump(out, CC_NE, slow);
 
-    // One comparison serves for the site and the callee.
-    G_STATIC_ASSERT(offsetof(Edge, callee) == offsetof(Edge, site) + sizeof(uint32_t));
-    if (is_known) {
-        x86_mov_imm64(out, RAX, (uint64_t)callee << 32 | c->slot->pc);
-    } else {
-        x86_alu_imm(out, CMP, DWORD, FIELD(RCX, Edge, site), c->slot->pc);
-        slow_if(c, CC_NE);
-        x86_mov(out, DWORD, in(RAX), CPU_FIELD(native.callee_procedure));
+    x86_mov(out, QWORD, in(RAX), FRAME(0, node));
+    x86_mov(out, QWORD, in_cpu(c, &last->parent), in(RAX));
+    x86_mov(out, QWORD, in_cpu(c, &last->edge), in(RCX));
+    x86_jump(out, CC_ALWAYS, c->out->at);
+}
+
+// Leaves the top frame in RDX, with room above it, and the edge in RCX.
+static void find_edge(Compiler *c, uint32_t callee)
+{
+    Section *out = c->out;
+    const LastCall *last = block_data_last_call(&c->cpu->native.data);
+    const void *slow = slow_path(c);
+    load_top_frame(c);
+    x86_alu(out, CMP, QWORD, in(RDX), CPU_FIELD(shadow.last));
+    slow_if(c, CC_E);
+    x86_mov(out, QWORD, in(RCX), in_cpu(c, &last->edge));
+    x86_mov(out, QWORD, in(RAX), FRAME(0, node));
+    x86_alu(out, CMP, QWORD, in(RAX), in_cpu(c, &last->parent));
+    x86_jump(out, CC_NE, c->cold->at);
+    if (callee == COUNTS_NONE) {
+        compare_callee(out, callee);
+        x86_jump(out, CC_NE, c->cold->at);
     }
-    x86_alu(out, CMP, is_known ? QWORD : DWORD, in(RAX),
-            is_known ? FIELD(RCX, Edge, site) : FIELD(RCX, Edge, callee));
-    slow_if(c, CC_NE);
+    change_edge(c, callee, last, slow);
 }
 
 static void open_call(Compiler *c)

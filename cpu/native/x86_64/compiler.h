@@ -73,7 +73,8 @@ static inline Rm in_cpu(const Compiler *c, const void *pointer)
 
 static inline void count_one(Compiler *c, uint64_t *counter)
 {
-    x86_alu_imm(c->out, ADD, QWORD, in_cpu(c, native_counter(&c->cpu->native, counter)), 1);
+    x86_alu_imm(c->out, ADD, QWORD, in_cpu(c, block_data_counter(&c->cpu->native.data, counter)),
+                1);
 }
 
 // A register that holds the operand: its own, or else `scratch`.
