@@ -11,7 +11,7 @@ enum {
     JUMP_BYTES = 16, // the last one may be taken back
 };
 
-static size_t used(const Section *section)
+static size_t used(const CodeSection *section)
 {
     return (size_t)(section->at - section->start);
 }
@@ -29,7 +29,7 @@ static bool protect(uint8_t *start, const uint8_t *end, bool writable)
                     PROT_READ | (writable ? PROT_WRITE : PROT_EXEC)) == 0;
 }
 
-static bool open_section(Section *section)
+static bool open_section(CodeSection *section)
 {
     section->open = used(section) < JUMP_BYTES ? section->start : page_of(section->at - JUMP_BYTES);
     section->open_end = section->open + OPEN_BYTES;
@@ -58,7 +58,7 @@ bool code_memory_seal(CodeMemory *code)
 
 bool code_memory_patch(CodeMemory *code, uint8_t *site, const void *bytes, size_t size)
 {
-    const Section *section = site < code->cold.start ? &code->hot : &code->cold;
+    const CodeSection *section = site < code->cold.start ? &code->hot : &code->cold;
     uint8_t *page = page_of(site);
     const uint8_t *end = site + size < section->open ? site + size : section->open;
     bool is_sealed = site < section->open;

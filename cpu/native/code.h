@@ -8,11 +8,11 @@
 typedef struct {
     uint8_t *start, *at;
     uint8_t *open, *open_end; // the part that is writable, or was when it was last sealed
-} Section;
+} CodeSection;
 
 // Slow paths go apart, to keep the rest dense.
 typedef struct {
-    Section hot, cold;
+    CodeSection hot, cold;
 } CodeMemory;
 
 // Each of these gives false if the host refuses. Changing protection takes time for each page, so

@@ -14,7 +14,7 @@ void host_compile(Cpu *cpu, Block *block);
 bool host_patch(CodeMemory *code, uint8_t *site, const void *target);
 
 // Takes back the jump at `site`, if it is the last thing in the section.
-bool host_unwrite_jump(Section *section, uint8_t *site);
+bool host_unwrite_jump(CodeSection *section, uint8_t *site);
 
 // Runs compiled code until one of the functions below gives NULL.
 void host_run(Cpu *cpu, const void *code);

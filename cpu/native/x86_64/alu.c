@@ -111,6 +111,18 @@ static void store_arithmetic_flags(Compiler *c, Alu op)
     sets_host_flags(c, borrows);
 }
 
+// Sets CF to C, or to its inverse. Only a shift of the operand can have changed the host's flags.
+static void load_carry(Compiler *c, bool inverse)
+{
+    const Insn *insn = &c->slot->insn;
+    bool is_shifted = insn->operand == OPERAND_REGISTER && insn->shift_n != 0;
+    bool in_host = (c->host_before & FLAG_C) && !is_shifted;
+    if (!in_host)
+        x86_alu_imm(c->out, CMP, BYTE, CPU_FIELD(state.c), 1);
+    if (inverse != (!in_host || c->flags.borrows))
+        x86_bare(c->out, X86_CMC);
+}
+
 static void compile_binary(Compiler *c)
 {
     static const Alu host_ops[] = {
@@ -132,9 +144,7 @@ static void compile_binary(Compiler *c)
         result = RAX;
     load_operand(c, result, x);
     if (op == ADC || op == SBB)
-        x86_alu_imm(c->out, CMP, BYTE, CPU_FIELD(state.c), 1);
-    if (op == ADC)
-        x86_bare(c->out, X86_CMC);
+        load_carry(c, op == SBB);
     if (y.is_immediate)
         x86_alu_imm(c->out, op, DWORD, in(result), y.value);
     else
@@ -152,7 +162,7 @@ static void compile_binary(Compiler *c)
 // In 64 bits every amount up to 63 works, and the carry is the bit beside the result.
 static void compile_shift(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
     bool sets_carry = flags_to_store(c) & FLAG_C;
     x86_op(out, X86_MOVZX_BYTE, DWORD, RCX, guest(insn->s));
@@ -186,10 +196,8 @@ static void compile_shift(Compiler *c)
 
 static void extract_field(Compiler *c, Reg to, Rm from, uint32_t lsb, uint32_t bits, bool is_signed)
 {
-    static const uint32_t extends[2][2] = {{X86_MOVZX_BYTE, X86_MOVZX_WORD},
-                                           {X86_MOVSX_BYTE, X86_MOVSX_WORD}};
     if (lsb == 0 && (bits == 8 || bits == 16)) {
-        x86_op(c->out, extends[is_signed][bits / 16], DWORD, to, from);
+        x86_extend(c->out, to, bits / 8, is_signed, from);
         keeps_flags(c);
         return;
     }
@@ -212,7 +220,7 @@ static void compile_extend(Compiler *c)
 
 static void compile_bits(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
     uint32_t mask = ones(insn->width) << insn->lsb;
     switch (insn->op) {
@@ -291,7 +299,7 @@ static void compile_multiply(Compiler *c)
 // A signed division is done in 64 bits, where the least integer by -1 does not trap.
 static void compile_divide(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
     x86_alu_imm(out, CMP, DWORD, guest(insn->m), 0);
     slow_if(c, CC_E);

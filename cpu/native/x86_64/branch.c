@@ -55,7 +55,7 @@ static void keep_state(Compiler *c)
 // From the target in ECX to its compiled block in RAX.
 static void find_block(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     x86_mov(out, DWORD, in(RAX), in(RCX));
     x86_alu_imm(out, AND, DWORD, in(RAX), (RECENT_BLOCKS - 1) * 2);
     x86_mov(out, QWORD, in(RAX), indexed(CPU, RAX, 2, offsetof(Cpu, cache.recent)));
@@ -109,7 +109,7 @@ static void compile_table(Compiler *c)
     Reg index = to_register(c, guest(insn->m), RAX);
     Rm address = insn->width == 1 ? at(index, table) : indexed(index, index, 0, table);
     Rm entry = find_memory(c, address, ACCESS_READ, insn->width / 2, insn->width);
-    x86_op(c->out, insn->width == 1 ? X86_MOVZX_BYTE : X86_MOVZX_WORD, DWORD, RCX, entry);
+    x86_extend(c->out, RCX, insn->width, false, entry);
     x86_op(c->out, X86_LEA, DWORD, RCX, indexed(RCX, RCX, 0, table + 1));
     jump_by_table(c);
 }
@@ -130,7 +130,7 @@ static void compile_load_pc(Compiler *c)
 // return address that needs no checking.
 static void check_return(Compiler *c, uint32_t popped)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     x86_op(out, X86_LEA, DWORD, RCX, at(guest(SP).base, popped));
     x86_alu(out, CMP, DWORD, in(RCX), FRAME(0, entry_sp));
     slow_if(c, CC_B);
@@ -176,7 +176,7 @@ static void compile_pop_return(Compiler *c)
 }
 
 // `callee` is COUNTS_NONE for one that only keep_callee() knows.
-static void compare_callee(Section *out, uint32_t callee)
+static void compare_callee(CodeSection *out, uint32_t callee)
 {
     if (callee != COUNTS_NONE)
         return x86_alu_imm(out, CMP, DWORD, FIELD(RCX, Edge, callee), callee);
@@ -187,7 +187,7 @@ static void compare_callee(Section *out, uint32_t callee)
 // node_recent(), out of line, for a call that is not like the site's last.
 static void change_edge(Compiler *c, uint32_t callee, const LastCall *last, const void *slow)
 {
-    Section *out = c->cold;
+    CodeSection *out = c->cold;
     x86_mov(out, QWORD, in(RAX), FRAME(0, node));
     x86_mov_imm(out, DWORD, in(RCX), call_hash(c->slot->pc, callee == COUNTS_NONE ? 0 : callee));
     if (callee == COUNTS_NONE)
@@ -209,7 +209,7 @@ static void change_edge(Compiler *c, uint32_t callee, const LastCall *last, cons
 // Leaves the top frame in RDX, with room above it, and the edge in RCX.
 static void find_edge(Compiler *c, uint32_t callee)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const LastCall *last = block_data_last_call(&c->cpu->native.data);
     const void *slow = slow_path(c);
     load_top_frame(c);
@@ -228,7 +228,7 @@ static void find_edge(Compiler *c, uint32_t callee)
 
 static void open_call(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     uint32_t return_address = slot_next_address(c->slot);
     count_exit(c, c->slot->exit);
     x86_mov_imm(out, DWORD, guest(LR), return_address);
@@ -268,7 +268,7 @@ static void keep_callee(Compiler *c)
 
 static void compile_indirect_call(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     x86_mov(out, DWORD, in(RCX), guest(c->slot->insn.m));
     find_block(c);
     test_entry(c);
@@ -282,7 +282,7 @@ static void compile_indirect_call(Compiler *c)
 
 static void open_tail_call(Compiler *c, uint32_t callee)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     find_edge(c, callee);
     x86_mov(out, DWORD, in(RAX), FRAME(0, return_address));
     if (callee == COUNTS_NONE ||
@@ -313,7 +313,7 @@ static void compile_tail_call(Compiler *c, uint32_t callee)
 
 static void compile_indirect(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     uint8_t *no_return = compile_return(c, NULL);
     x86_land(out, no_return);
     check_not_return(c);
@@ -334,7 +334,7 @@ static void compile_indirect(Compiler *c)
 
 static void compile_mcount(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     Rm stacked = find_memory(c, at(guest(SP).base, 0), ACCESS_READ, 2, 4);
     load_top_frame(c);
     x86_test_imm(out, BYTE, FRAME(0, flags), FRAME_TAIL);

@@ -1,7 +1,7 @@
 // Compiles a block, instruction by instruction, with the conditions and slow paths around them.
 #include "cpu/native/x86_64/compiler.h"
 
-static void pass_slot(const Compiler *c, Section *out)
+static void pass_slot(const Compiler *c, CodeSection *out)
 {
     x86_mov_imm64(out, RCX, (uintptr_t)c->slot);
 }
@@ -88,7 +88,7 @@ static bool is_seldom_taken(const Slot *slot)
 
 static void compile_conditional_exit(Compiler *c, Cc taken)
 {
-    Section *hot = c->out;
+    CodeSection *hot = c->out;
     Flags flags = c->flags;
     if (is_seldom_taken(c->slot)) {
         x86_jump(hot, taken, c->cold->at);
@@ -143,7 +143,7 @@ static void compile_guarded(Compiler *c, Cc holds)
 // line_cache_hit(), with a miss out of line.
 static void compile_fetch(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     uint32_t line = 0;
     bool may_hit = slot_enters_one_line(c->cpu, c->slot, &line);
     Rm last_use = in_cpu(c, &c->cpu->waits.instructions.last_use[line]);

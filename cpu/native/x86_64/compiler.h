@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Cpu *cpu;
     const Routines *routines;
-    Section *out, *cold;
+    CodeSection *out, *cold;
     const Slot *slot;
     const void *slow;    // this instruction's slow path, once it has one
     uint8_t *rejoin;     // and its jump back
@@ -54,7 +54,7 @@ static inline void flags_clobber(Flags *flags)
 uint8_t flags_deferred(const Slot *slot);
 
 // Puts these in the state, if they are not there. RAX, RCX and the host's flags are lost.
-void flags_store(Section *out, Flags *flags, uint8_t which);
+void flags_store(CodeSection *out, Flags *flags, uint8_t which);
 
 // Before an instruction and its condition, and after them.
 void flags_prepare(Compiler *c);

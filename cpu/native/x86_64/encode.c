@@ -4,7 +4,7 @@
 
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1, OPERAND_SIZE = 0x66 };
 
-static void put(Section *out, uint64_t value, size_t bytes)
+static void put(CodeSection *out, uint64_t value, size_t bytes)
 {
     memcpy(out->at, &value, sizeof value);
     out->at += bytes;
@@ -15,7 +15,7 @@ static bool fits_byte(int32_t value)
     return value >= INT8_MIN && value <= INT8_MAX;
 }
 
-static void put_modrm(Section *out, uint32_t reg, Rm rm)
+static void put_modrm(CodeSection *out, uint32_t reg, Rm rm)
 {
     uint32_t fields = (reg & 7) << 3;
     if (!rm.is_memory)
@@ -40,7 +40,7 @@ static uint32_t extensions(uint32_t reg, Rm rm)
     return (reg & 8 ? REX_R : 0) | (rm.index & 8 ? REX_X : 0) | (rm.base & 8 ? REX_B : 0);
 }
 
-void x86_op(Section *out, uint32_t opcode, Size size, uint32_t reg, Rm rm)
+void x86_op(CodeSection *out, uint32_t opcode, Size size, uint32_t reg, Rm rm)
 {
     // Without REX, byte registers 4 to 7 are AH to BH.
     bool rm_is_byte = size == BYTE || opcode == X86_MOVZX_BYTE || opcode == X86_MOVSX_BYTE;
@@ -59,7 +59,7 @@ void x86_op(Section *out, uint32_t opcode, Size size, uint32_t reg, Rm rm)
     put_modrm(out, reg, rm);
 }
 
-void x86_fma(Section *out, Fma opcode, Size size, Rm rm)
+void x86_fma(CodeSection *out, Fma opcode, Size size, Rm rm)
 {
     enum { VEX3 = 0xC4, MAP_0F38 = 2, SOURCE_XMM1 = 0xE << 3, PREFIX_66 = 1, VEX_W = 0x80 };
     put(out, VEX3, 1);
@@ -70,13 +70,13 @@ void x86_fma(Section *out, Fma opcode, Size size, Rm rm)
 }
 
 // Most opcodes come in pairs: for bytes, and for everything wider.
-static void sized(Section *out, uint32_t byte_opcode, Size size, uint32_t reg, Rm rm)
+static void sized(CodeSection *out, uint32_t byte_opcode, Size size, uint32_t reg, Rm rm)
 {
     x86_op(out, byte_opcode + (size != BYTE), size, reg, rm);
 }
 
 // And in two directions.
-static void binary(Section *out, uint32_t byte_opcode, Size size, Rm to, Rm from)
+static void binary(CodeSection *out, uint32_t byte_opcode, Size size, Rm to, Rm from)
 {
     if (from.is_memory)
         sized(out, byte_opcode + 2, size, to.base, from);
@@ -84,13 +84,13 @@ static void binary(Section *out, uint32_t byte_opcode, Size size, Rm to, Rm from
         sized(out, byte_opcode, size, from.base, to);
 }
 
-static void put_immediate(Section *out, Size size, uint32_t value)
+static void put_immediate(CodeSection *out, Size size, uint32_t value)
 {
     put(out, value, size == QWORD ? DWORD : size);
 }
 
 // For opcodes that hold a register in their low bits.
-static void put_with_register(Section *out, uint32_t opcode, Size size, Reg reg)
+static void put_with_register(CodeSection *out, uint32_t opcode, Size size, Reg reg)
 {
     if (size == QWORD || reg >= R8)
         put(out, REX | (size == QWORD ? REX_W : 0) | (reg >= R8 ? REX_B : 0), 1);
@@ -99,18 +99,28 @@ static void put_with_register(Section *out, uint32_t opcode, Size size, Reg reg)
     put(out, opcode + (reg & 7), 1);
 }
 
-void x86_mov(Section *out, Size size, Rm to, Rm from)
+void x86_mov(CodeSection *out, Size size, Rm to, Rm from)
 {
     if (from.is_memory || !is_reg(to, from.base))
         binary(out, 0x88, size, to, from);
 }
 
-void x86_alu(Section *out, Alu op, Size size, Rm to, Rm from)
+void x86_alu(CodeSection *out, Alu op, Size size, Rm to, Rm from)
 {
     binary(out, op << 3, size, to, from);
 }
 
-void x86_mov_imm(Section *out, Size size, Rm to, uint32_t value)
+void x86_extend(CodeSection *out, Reg to, Size size, bool is_signed, Rm from)
+{
+    static const uint32_t opcodes[2][2] = {{X86_MOVZX_BYTE, X86_MOVZX_WORD},
+                                           {X86_MOVSX_BYTE, X86_MOVSX_WORD}};
+    if (size == DWORD)
+        x86_mov(out, DWORD, in(to), from);
+    else
+        x86_op(out, opcodes[is_signed][size == WORD], DWORD, to, from);
+}
+
+void x86_mov_imm(CodeSection *out, Size size, Rm to, uint32_t value)
 {
     if (!to.is_memory && size == DWORD)
         put_with_register(out, 0xB8, DWORD, to.base);
@@ -119,33 +129,27 @@ void x86_mov_imm(Section *out, Size size, Rm to, uint32_t value)
     put_immediate(out, size, value);
 }
 
-void x86_mov_imm64(Section *out, Reg to, uint64_t value)
+void x86_mov_imm64(CodeSection *out, Reg to, uint64_t value)
 {
     Size size = value > UINT32_MAX ? QWORD : DWORD;
     put_with_register(out, 0xB8, size, to);
     put(out, value, size);
 }
 
-void x86_alu_imm(Section *out, Alu op, Size size, Rm to, uint32_t value)
+void x86_alu_imm(CodeSection *out, Alu op, Size size, Rm to, uint32_t value)
 {
     bool extends = size != BYTE && fits_byte((int32_t)value);
     sized(out, extends ? 0x82 : 0x80, size, op, to);
     put_immediate(out, extends ? BYTE : size, value);
 }
 
-void x86_test_imm(Section *out, Size size, Rm rm, uint32_t value)
+void x86_test_imm(CodeSection *out, Size size, Rm rm, uint32_t value)
 {
     sized(out, 0xF6, size, 0, rm);
     put_immediate(out, size, value);
 }
 
-void x86_imul_imm(Section *out, Reg to, Rm from, uint32_t value)
-{
-    x86_op(out, 0x69, DWORD, to, from);
-    put_immediate(out, DWORD, value);
-}
-
-void x86_shift(Section *out, Shift op, Size size, Rm rm, uint32_t amount)
+void x86_shift(CodeSection *out, Shift op, Size size, Rm rm, uint32_t amount)
 {
     if (amount == 0)
         return;
@@ -153,37 +157,37 @@ void x86_shift(Section *out, Shift op, Size size, Rm rm, uint32_t amount)
     put_immediate(out, BYTE, amount);
 }
 
-void x86_shift_by_cl(Section *out, Shift op, Size size, Rm rm)
+void x86_shift_by_cl(CodeSection *out, Shift op, Size size, Rm rm)
 {
     sized(out, 0xD2, size, op, rm);
 }
 
-void x86_unary(Section *out, Unary op, Size size, Rm rm)
+void x86_unary(CodeSection *out, Unary op, Size size, Rm rm)
 {
     sized(out, 0xF6, size, op, rm);
 }
 
-void x86_set(Section *out, Cc cc, Rm to)
+void x86_set(CodeSection *out, Cc cc, Rm to)
 {
     x86_op(out, 0x0F90 + cc, BYTE, 0, to);
 }
 
-void x86_bswap(Section *out, Reg reg)
+void x86_bswap(CodeSection *out, Reg reg)
 {
     put_with_register(out, 0x0FC8, DWORD, reg);
 }
 
-void x86_push(Section *out, Reg reg)
+void x86_push(CodeSection *out, Reg reg)
 {
     put_with_register(out, 0x50, DWORD, reg);
 }
 
-void x86_pop(Section *out, Reg reg)
+void x86_pop(CodeSection *out, Reg reg)
 {
     put_with_register(out, 0x58, DWORD, reg);
 }
 
-void x86_bare(Section *out, Bare opcode)
+void x86_bare(CodeSection *out, Bare opcode)
 {
     if (opcode >> 8)
         put(out, opcode >> 8, 1);
@@ -197,7 +201,7 @@ void x86_patch(uint8_t *site, const void *target)
     memcpy(site, &distance, sizeof distance);
 }
 
-static uint8_t *put_target(Section *out, const void *target)
+static uint8_t *put_target(CodeSection *out, const void *target)
 {
     uint8_t *site = out->at;
     out->at += sizeof(int32_t);
@@ -205,7 +209,7 @@ static uint8_t *put_target(Section *out, const void *target)
     return site;
 }
 
-uint8_t *x86_jump(Section *out, Cc cc, const void *target)
+uint8_t *x86_jump(CodeSection *out, Cc cc, const void *target)
 {
     if (cc == CC_ALWAYS)
         put(out, 0xE9, 1);
@@ -214,18 +218,18 @@ uint8_t *x86_jump(Section *out, Cc cc, const void *target)
     return put_target(out, target);
 }
 
-uint8_t *x86_call(Section *out, const void *target)
+uint8_t *x86_call(CodeSection *out, const void *target)
 {
     put(out, 0xE8, 1);
     return put_target(out, target);
 }
 
-void x86_jump_to(Section *out, Rm target)
+void x86_jump_to(CodeSection *out, Rm target)
 {
     x86_op(out, 0xFF, DWORD, 4, target);
 }
 
-void x86_call_to(Section *out, Rm target)
+void x86_call_to(CodeSection *out, Rm target)
 {
     x86_op(out, 0xFF, DWORD, 2, target);
 }

@@ -116,34 +116,36 @@ typedef enum {
 // The scalar 231 forms: xmm0 = ±(xmm1 × r/m) ± xmm0.
 typedef enum { VFMADD = 0xB9, VFMSUB = 0xBB, VFNMADD = 0xBD, VFNMSUB = 0xBF } Fma;
 
-void x86_op(Section *out, uint32_t opcode, Size size, uint32_t reg, Rm rm);
-void x86_fma(Section *out, Fma opcode, Size size, Rm rm);
+void x86_op(CodeSection *out, uint32_t opcode, Size size, uint32_t reg, Rm rm);
+void x86_fma(CodeSection *out, Fma opcode, Size size, Rm rm);
 
 // At most one operand may be memory. Moving a register to itself writes nothing.
-void x86_mov(Section *out, Size size, Rm to, Rm from);
-void x86_alu(Section *out, Alu op, Size size, Rm to, Rm from);
+void x86_mov(CodeSection *out, Size size, Rm to, Rm from);
+void x86_alu(CodeSection *out, Alu op, Size size, Rm to, Rm from);
+
+// From a byte, a word or a doubleword to a doubleword.
+void x86_extend(CodeSection *out, Reg to, Size size, bool is_signed, Rm from);
 
 // These leave the flags alone. A QWORD immediate is sign-extended.
-void x86_mov_imm(Section *out, Size size, Rm to, uint32_t value);
-void x86_mov_imm64(Section *out, Reg to, uint64_t value);
+void x86_mov_imm(CodeSection *out, Size size, Rm to, uint32_t value);
+void x86_mov_imm64(CodeSection *out, Reg to, uint64_t value);
 
-void x86_alu_imm(Section *out, Alu op, Size size, Rm to, uint32_t value);
-void x86_test_imm(Section *out, Size size, Rm rm, uint32_t value);
-void x86_imul_imm(Section *out, Reg to, Rm from, uint32_t value);
-void x86_shift(Section *out, Shift op, Size size, Rm rm, uint32_t amount);
-void x86_shift_by_cl(Section *out, Shift op, Size size, Rm rm);
-void x86_unary(Section *out, Unary op, Size size, Rm rm);
-void x86_set(Section *out, Cc cc, Rm to);
-void x86_bswap(Section *out, Reg reg);
-void x86_push(Section *out, Reg reg);
-void x86_pop(Section *out, Reg reg);
+void x86_alu_imm(CodeSection *out, Alu op, Size size, Rm to, uint32_t value);
+void x86_test_imm(CodeSection *out, Size size, Rm rm, uint32_t value);
+void x86_shift(CodeSection *out, Shift op, Size size, Rm rm, uint32_t amount);
+void x86_shift_by_cl(CodeSection *out, Shift op, Size size, Rm rm);
+void x86_unary(CodeSection *out, Unary op, Size size, Rm rm);
+void x86_set(CodeSection *out, Cc cc, Rm to);
+void x86_bswap(CodeSection *out, Reg reg);
+void x86_push(CodeSection *out, Reg reg);
+void x86_pop(CodeSection *out, Reg reg);
 
 typedef enum { X86_CQO = 0x4899, X86_RET = 0xC3, X86_CMC = 0xF5 } Bare;
-void x86_bare(Section *out, Bare opcode);
+void x86_bare(CodeSection *out, Bare opcode);
 
 // Each gives its site, for x86_patch(). A target of NULL is to be patched later.
-uint8_t *x86_jump(Section *out, Cc cc, const void *target);
-uint8_t *x86_call(Section *out, const void *target);
+uint8_t *x86_jump(CodeSection *out, Cc cc, const void *target);
+uint8_t *x86_call(CodeSection *out, const void *target);
 
 static inline int32_t x86_distance(const uint8_t *site, const void *target)
 {
@@ -152,11 +154,11 @@ static inline int32_t x86_distance(const uint8_t *site, const void *target)
 
 void x86_patch(uint8_t *site, const void *target);
 
-void x86_jump_to(Section *out, Rm target);
-void x86_call_to(Section *out, Rm target);
+void x86_jump_to(CodeSection *out, Rm target);
+void x86_call_to(CodeSection *out, Rm target);
 
 // Makes a jump lead to what is written next.
-static inline void x86_land(const Section *out, uint8_t *site)
+static inline void x86_land(const CodeSection *out, uint8_t *site)
 {
     x86_patch(site, out->at);
 }

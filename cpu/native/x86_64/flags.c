@@ -70,7 +70,7 @@ static void set_source(Flags *flags, uint8_t which, const Slot *source)
     }
 }
 
-static void apply(Section *out, Alu op, const Insn *insn)
+static void apply(CodeSection *out, Alu op, const Insn *insn)
 {
     if (insn->operand == OPERAND_IMMEDIATE)
         x86_alu_imm(out, op, DWORD, in(RAX), insn->imm);
@@ -79,7 +79,7 @@ static void apply(Section *out, Alu op, const Insn *insn)
 }
 
 // Leaves the result in EAX and the host's flags as the instruction did.
-static void repeat(Section *out, Flags *flags, const Slot *source)
+static void repeat(CodeSection *out, Flags *flags, const Slot *source)
 {
     const Insn *insn = &source->insn;
     Alu op = adds(insn) ? ADD : insn->op == OP_TST ? AND : insn->op == OP_TEQ ? XOR : SUB;
@@ -96,7 +96,7 @@ static void repeat(Section *out, Flags *flags, const Slot *source)
     flags->result_of = source;
 }
 
-static void store_group(Section *out, Flags *flags, size_t group)
+static void store_group(CodeSection *out, Flags *flags, size_t group)
 {
     const Slot *source = flags->source[group];
     uint8_t which = group_flags[group];
@@ -117,7 +117,7 @@ static void store_group(Section *out, Flags *flags, size_t group)
     flags->source[group] = NULL;
 }
 
-void flags_store(Section *out, Flags *flags, uint8_t which)
+void flags_store(CodeSection *out, Flags *flags, uint8_t which)
 {
     for (size_t group = 0; group < FLAG_GROUPS; group++) {
         if ((which & group_flags[group]) && flags->source[group])
@@ -193,7 +193,7 @@ static void bring_to_host(Compiler *c, uint8_t needed)
 
 static Cc from_state(Compiler *c, Cond cond)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     Rm nz = CPU_FIELD(state.nz);
     flags_store(out, &c->flags, flags_of_condition(cond));
     flags_clobber(&c->flags);

@@ -34,7 +34,7 @@ static void require(Compiler *c, Rm flag)
 }
 
 // Sets ZF if the value is a zero of either sign.
-static void test_zero(const Compiler *c, Section *out, Rm value)
+static void test_zero(const Compiler *c, CodeSection *out, Rm value)
 {
     x86_mov(out, size_of(c), in(RCX), value);
     x86_alu(out, ADD, size_of(c), in(RCX), in(RCX));
@@ -139,7 +139,7 @@ static bool compile_arithmetic(Compiler *c)
 // Converting in 64 bits shows a result that does not fit in 32, and a NaN.
 static void compile_truncate(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
     require(c, CPU_FIELD(native.host_fp));
     x86_op(out, (insn->dp_operation ? SSE_DOUBLE : SSE_SINGLE) | SSE_TRUNCATE, QWORD, RAX,
@@ -155,7 +155,7 @@ static void compile_truncate(Compiler *c)
 
 static void compile_compare(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
     bool with_zero = insn->operand == OPERAND_IMMEDIATE;
     require(c, CPU_FIELD(native.host_fp));
@@ -179,7 +179,7 @@ static void compile_compare(Compiler *c)
 // VMRS APSR_nzcv. With Z inverted, FPSCR's top two bits are a valid `nz`.
 static void compile_move_flags(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const uint32_t n = 1U << 31;
     const uint32_t z = 1U << 30;
     x86_mov(out, DWORD, in(RAX), CPU_FIELD(state.fpscr));

@@ -4,7 +4,7 @@
 
 void compile_mask(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
     MaskCopy copy = m_mask_copy(c->cpu, insn);
     Rm mask = at(CPU, copy.offset);

@@ -3,7 +3,8 @@
 
 // Rotating the offset puts any misalignment on top, so that one comparison checks both. Gives CC_B
 // for an access within the window, with its number of units in EAX.
-static void test_window(Compiler *c, Section *out, const Window *window, Rm address, uint32_t scale)
+static void test_window(Compiler *c, CodeSection *out, const Window *window, Rm address,
+                        uint32_t scale)
 {
     address.displacement = (int32_t)((uint32_t)address.displacement - window->base);
     x86_op(out, X86_LEA, DWORD, RAX, address);
@@ -11,7 +12,7 @@ static void test_window(Compiler *c, Section *out, const Window *window, Rm addr
     x86_alu(out, CMP, DWORD, in(RAX), in_cpu(c, &window->units[scale]));
 }
 
-static void undo_test(Section *out, uint32_t scale)
+static void undo_test(CodeSection *out, uint32_t scale)
 {
     x86_shift(out, ROL, DWORD, in(RAX), scale);
 }
@@ -19,7 +20,7 @@ static void undo_test(Section *out, uint32_t scale)
 // charge_load(), for the unit of flash that EAX numbers.
 static void charge_flash(Compiler *c, const Window *flash, uint32_t scale)
 {
-    Section *out = c->cold;
+    CodeSection *out = c->cold;
     uint32_t wait = flash->speed->wait_states;
     if (flash->speed->data_cache_lines == 0) {
         x86_mov_imm64(out, RCX, (uintptr_t)&c->slot->tally->cycles[CYCLES_WAIT]);
@@ -103,16 +104,11 @@ static void write_back(Compiler *c)
 
 static void compile_load(Compiler *c)
 {
-    static const uint32_t extends[2][2] = {{X86_MOVZX_BYTE, X86_MOVZX_WORD},
-                                           {X86_MOVSX_BYTE, X86_MOVSX_WORD}};
     const Insn *insn = &c->slot->insn;
     Rm memory = find_memory(c, transfer_address(c), ACCESS_READ, insn->width / 2, insn->width);
     Reg result = result_register(c->result, RCX);
     write_back(c);
-    if (insn->width == 4)
-        x86_mov(c->out, DWORD, in(result), memory);
-    else
-        x86_op(c->out, extends[insn->is_signed][insn->width / 2], DWORD, result, memory);
+    x86_extend(c->out, result, insn->width, insn->is_signed, memory);
     set_guest(c, insn->t, result);
 }
 
@@ -149,7 +145,7 @@ static void check_alarm(Compiler *c, Reg sp)
 // frame_note_sp().
 static void note_sp(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     x86_mov(out, QWORD, in(RDX), CPU_FIELD(shadow.frame));
     x86_alu(out, CMP, DWORD, guest(SP), FRAME(0, low));
     uint8_t *no_lower = x86_jump(out, CC_AE, NULL);
@@ -220,7 +216,7 @@ static void compile_adjust_sp(Compiler *c)
 
 static void compile_raise_sp(Compiler *c)
 {
-    Section *out = c->out;
+    CodeSection *out = c->out;
     Reg sp = RAX;
     Reg source = to_register(c, guest(raise_sp_source(&c->slot->insn)), RAX);
     x86_op(out, X86_LEA, DWORD, sp, at(source, c->slot->constant));

@@ -4,7 +4,7 @@
 
 static const Reg callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
 
-static void move_registers(Section *out, bool to_state)
+static void move_registers(CodeSection *out, bool to_state)
 {
     for (uint32_t number = 0; number < PC; number++) {
         Rm home = at(CPU, offsetof(Cpu, state.r) + number * sizeof(uint32_t));
@@ -16,7 +16,7 @@ static void move_registers(Section *out, bool to_state)
 }
 
 // Two words of 0 stand at the bottom of the stack, as a call whose link matches no frame's.
-static const void *write_enter(Section *out)
+static const void *write_enter(CodeSection *out)
 {
     const void *start = out->at;
     for (size_t i = 0; i < G_N_ELEMENTS(callee_saved); i++)
@@ -32,7 +32,7 @@ static const void *write_enter(Section *out)
     return start;
 }
 
-static const void *write_leave(Section *out)
+static const void *write_leave(CodeSection *out)
 {
     const void *start = out->at;
     x86_mov(out, QWORD, in(RSP), CPU_FIELD(native.stack));
@@ -43,7 +43,7 @@ static const void *write_leave(Section *out)
     return start;
 }
 
-static void call_helper(Section *out, NativeHelper *helper, const void *leave)
+static void call_helper(CodeSection *out, NativeHelper *helper, const void *leave)
 {
     move_registers(out, true);
     x86_mov(out, QWORD, in(RDI), in(CPU));
@@ -55,7 +55,7 @@ static void call_helper(Section *out, NativeHelper *helper, const void *leave)
     move_registers(out, false);
 }
 
-static const void *write_called(Section *out, NativeHelper *helper, const void *leave)
+static const void *write_called(CodeSection *out, NativeHelper *helper, const void *leave)
 {
     const void *start = out->at;
     x86_push(out, RAX); // C wants the stack aligned
@@ -65,7 +65,7 @@ static const void *write_called(Section *out, NativeHelper *helper, const void *
     return start;
 }
 
-static const void *write_jumped_to(Section *out, NativeHelper *helper, const void *leave)
+static const void *write_jumped_to(CodeSection *out, NativeHelper *helper, const void *leave)
 {
     const void *start = out->at;
     call_helper(out, helper, leave);
@@ -74,7 +74,7 @@ static const void *write_jumped_to(Section *out, NativeHelper *helper, const voi
 }
 
 // Both of the functions that it may call keep clear of the state.
-static const void *write_charge(Section *out, uintptr_t function)
+static const void *write_charge(CodeSection *out, uintptr_t function)
 {
     static const Reg caller_saved[] = {RSI, RDI, R8, R9, R10, R11, RDX};
     const void *start = out->at;
@@ -93,7 +93,7 @@ static const void *write_charge(Section *out, uintptr_t function)
     return start;
 }
 
-static const void *write_find_page(Section *out, const Cpu *cpu, Access access, uint32_t scale)
+static const void *write_find_page(CodeSection *out, const Cpu *cpu, Access access, uint32_t scale)
 {
     const Window *window = access == ACCESS_WRITE ? &cpu->native.write : &cpu->native.read;
     size_t table = access == ACCESS_WRITE ? offsetof(Cpu, space.write) : offsetof(Cpu, space.read);
@@ -121,21 +121,21 @@ static const void *write_find_page(Section *out, const Cpu *cpu, Access access, 
 }
 
 // The two halves of strand_now().
-static void strand_cycles(Section *out, Reg to)
+static void strand_cycles(CodeSection *out, Reg to)
 {
     x86_mov(out, QWORD, in(to), in(FUEL));
     x86_shift(out, SAR, QWORD, in(to), FUEL_CYCLE_SHIFT);
     x86_alu(out, ADD, QWORD, in(to), CPU_FIELD(native.strand_base.cycles));
 }
 
-static void strand_instructions(Section *out, Reg to)
+static void strand_instructions(CodeSection *out, Reg to)
 {
     x86_mov(out, DWORD, in(to), in(FUEL));
     x86_alu_imm(out, AND, DWORD, in(to), (1U << FUEL_CYCLE_SHIFT) - 1);
     x86_alu(out, ADD, QWORD, in(to), CPU_FIELD(native.strand_base.instructions));
 }
 
-static void count_activity(Section *out, Reg activity)
+static void count_activity(CodeSection *out, Reg activity)
 {
     x86_alu_imm(out, CMP, DWORD, FIELD(activity, Activity, open), 1);
     x86_alu_imm(out, SBB, BYTE, FRAME(0, nesting), UINT8_MAX); // adds 1 unless that was below
@@ -143,7 +143,7 @@ static void count_activity(Section *out, Reg activity)
 }
 
 // frame_open_activity(), for the edge in RCX. Returns from the routine.
-static void write_open_activity(Section *out)
+static void write_open_activity(CodeSection *out)
 {
     x86_alu_imm(out, OR, BYTE, FRAME(0, flags), FRAME_ACTIVE);
     x86_mov(out, QWORD, in(RCX), FIELD(RCX, Edge, activity));
@@ -156,7 +156,7 @@ static void write_open_activity(Section *out)
 }
 
 // frame_push().
-static const void *write_open_frame(Section *out)
+static const void *write_open_frame(CodeSection *out)
 {
     const void *start = out->at;
     x86_alu_imm(out, ADD, QWORD, in(RDX), sizeof(Frame));
@@ -197,7 +197,7 @@ static void rejoin(CodeMemory *code)
 // activity_close(), out of line.
 static void write_close_activity(CodeMemory *code)
 {
-    Section *out = &code->cold;
+    CodeSection *out = &code->cold;
     x86_test_imm(&code->hot, BYTE, FRAME(0, flags), FRAME_ACTIVE);
     x86_jump(&code->hot, CC_NE, out->at);
     x86_mov(out, QWORD, in(RAX), FIELD(RCX, Edge, activity));
@@ -213,7 +213,7 @@ static void write_close_activity(CodeMemory *code)
 // edge_note_peak(), and the caller's low-water mark.
 static void write_note_stack(CodeMemory *code)
 {
-    Section *out = &code->hot;
+    CodeSection *out = &code->hot;
     x86_mov(out, DWORD, in(RAX), FRAME(0, entry_sp));
     x86_alu(out, SUB, DWORD, in(RAX), FRAME(0, low));
     keep_extreme(code, CC_A, DWORD, FIELD(RCX, Edge, peak_stack));
@@ -233,7 +233,7 @@ static void write_note_stack(CodeMemory *code)
 // The rest of frame_pop(), and edge_note_return().
 static void write_note_cost(CodeMemory *code)
 {
-    Section *out = &code->hot;
+    CodeSection *out = &code->hot;
     x86_alu_imm(out, ADD, QWORD, FIELD(RCX, Edge, returns), 1);
     strand_cycles(out, RAX);
     x86_alu(out, SUB, QWORD, in(RAX), FRAME(0, start.cycles));
@@ -256,7 +256,7 @@ static void write_note_cost(CodeMemory *code)
 // call_return(). A frame that has just been popped is still whole, above the top one.
 static const void *write_close_frame(CodeMemory *code, const Routines *routines, const void *leave)
 {
-    Section *out = &code->hot;
+    CodeSection *out = &code->hot;
     const void *start = out->at;
     x86_test_imm(out, BYTE, FRAME(0, flags), (uint8_t) ~(FRAME_TAIL | FRAME_ACTIVE));
     uint8_t *unusual = x86_jump(out, CC_NE, NULL);
@@ -291,7 +291,7 @@ Routines *host_write_routines(Cpu *cpu)
 {
     G_STATIC_ASSERT(PIPELINE_EMPTY == 0); // so the key after a branch is just the address
     CodeMemory *code = &cpu->native.code;
-    Section *out = &code->hot;
+    CodeSection *out = &code->hot;
     Routines *routines = g_new0(Routines, 1);
     routines->enter = (void (*)(Cpu *, const void *))write_enter(out);
     const void *leave = write_leave(out);
@@ -323,7 +323,7 @@ bool host_patch(CodeMemory *code, uint8_t *site, const void *target)
     return code_memory_patch(code, site, &distance, sizeof distance);
 }
 
-bool host_unwrite_jump(Section *section, uint8_t *site)
+bool host_unwrite_jump(CodeSection *section, uint8_t *site)
 {
     // Only an unconditional jump can end a block's code.
     if (site + sizeof(int32_t) != section->at)
