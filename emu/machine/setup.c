@@ -1,4 +1,5 @@
 // Builds a machine from the options of a run, checking each of them.
+#include "cpu/memory/map.h"
 #include "cpu/timing/speed.h"
 #include "emu/board/file.h"
 #include "emu/machine/internal.h"
@@ -274,6 +275,23 @@ static bool start_semihosting(Machine *machine, GError **error)
     return machine->semihosting != NULL;
 }
 
+static void warn_of_vtor(void *machine, uint32_t address G_GNUC_UNUSED, uint32_t size G_GNUC_UNUSED,
+                         Access access G_GNUC_UNUSED)
+{
+    machine_warn(machine,
+                 "the firmware wrote VTOR, which a Cortex-M0 lacks; if this is a Cortex-M0+, "
+                 "try --cpu cortex-m0plus");
+}
+
+// Build attributes do not tell a Cortex-M0+ from a Cortex-M0, which would run the wrong handlers.
+static void watch_vtor(Machine *machine)
+{
+    static const uint32_t vtor = 0xE000ED08;
+    if (machine->board->core->id == CORE_CORTEX_M0 && !machine->options->cpu &&
+        machine->board->memory_from_image)
+        cpu_add_watch(machine->cpu, &(Watch){vtor, 4, ACCESS_WRITE, warn_of_vtor, machine});
+}
+
 static bool assemble(Machine *machine, GError **error)
 {
     choose_boot(machine);
@@ -282,6 +300,7 @@ static bool assemble(Machine *machine, GError **error)
     machine->hardware =
         hardware_new(machine->board, machine->cpu, machine->console, typist_source(machine), error);
     rtt_setup(machine);
+    watch_vtor(machine);
     return machine->hardware && memory_setup(machine, error) && bus_setup(machine, error) &&
            stimulus_start(machine, error) && start_semihosting(machine, error) &&
            hooks_setup(machine, error);

@@ -14,6 +14,8 @@ static const Scenario scenarios[] = {
     {"an application behind a bootloader",
      CODE(int main(void) { start_ticks(100); while (ticks < 3) {} return REG(0x08000000) & 0xFF; }),
      "-mcpu=cortex-m0 -Wl,--defsym=FLASH=0x08004000", .status = 0xFF},
+    {"a Cortex-M0+ that was taken for a Cortex-M0", CODE(int main(void) { REG(0xE000ED08) = 0x100; return 0; }),
+     "-mcpu=cortex-m0plus", .says = {"wrote VTOR", "--cpu cortex-m0plus"}},
     {"RAM across a boundary", CODE(volatile int n = 7; int main(void) { return n; }),
      "-Wl,--defsym=RAM=0x1FFFE000", .status = 7},
     {"extra RAM banks",
