@@ -35,6 +35,14 @@ Outcome system_sleep(Cpu *cpu, Sleep sleep)
     return EXECUTE_NEXT;
 }
 
+Outcome system_hint(Cpu *cpu, const Insn *insn)
+{
+    if (insn->op != OP_SEV)
+        return system_sleep(cpu, insn->op == OP_WFI ? SLEEP_INTERRUPT : SLEEP_EVENT);
+    cpu->state.system.event = true;
+    return EXECUTE_NEXT;
+}
+
 bool system_wake(Cpu *cpu, bool woken)
 {
     if (woken) {

@@ -24,17 +24,12 @@ static inline uint32_t apsr_read(const CpuState *state)
     return state_nzcv(state) | (uint32_t)state->q << 27 | (uint32_t)state->ge << 16;
 }
 
-static inline void apsr_write_nzcv(CpuState *state, uint32_t value)
-{
-    state_set_nzcv(state, value);
-}
-
 // Writes those of the PSR_NZCV, PSR_Q and PSR_GE fields that are in `mask` and that the core has.
 static inline void apsr_write(Cpu *cpu, uint32_t value, uint32_t mask)
 {
     CpuState *state = &cpu->state;
     if (mask & PSR_NZCV)
-        apsr_write_nzcv(state, value);
+        state_set_nzcv(state, value);
     if (mask & PSR_Q && cpu->core->features & (FEATURE_V5E | FEATURE_THUMB2))
         state->q = value >> 27 & 1;
     if (mask & PSR_GE && core_has(cpu->core, FEATURE_DSP))
@@ -88,6 +83,9 @@ void system_set_alignment(Cpu *cpu, Alignment alignment);
 
 // Sends the core to sleep once the current instruction ends.
 Outcome system_sleep(Cpu *cpu, Sleep sleep);
+
+// Executes WFI, WFE or SEV.
+Outcome system_hint(Cpu *cpu, const Insn *insn);
 
 // For service(): ends the sleep if `woken`, or else stops the run. Gives `woken`.
 bool system_wake(Cpu *cpu, bool woken);

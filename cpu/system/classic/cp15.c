@@ -256,7 +256,7 @@ Outcome classic_coprocessor(Cpu *cpu, const Insn *insn)
     if (outcome != EXECUTE_NEXT || insn->op == OP_MCR)
         return outcome;
     if (insn->t == PC)
-        apsr_write_nzcv(state, value);
+        state_set_nzcv(state, value);
     else
         state->r[insn->t] = value;
     return EXECUTE_NEXT;

@@ -168,12 +168,6 @@ static Outcome execute_svc(Cpu *cpu, const Insn *insn)
     return classic_supervisor_call(cpu);
 }
 
-static Outcome execute_wait(Cpu *cpu, Sleep sleep)
-{
-    // The ARM1176 takes these hints as NOP, and sleeps through CP15 only.
-    return core_has(cpu->core, FEATURE_V7) ? system_sleep(cpu, sleep) : EXECUTE_NEXT;
-}
-
 static Outcome execute_system(Cpu *cpu, const Insn *insn)
 {
     switch (insn->op) {
@@ -202,12 +196,10 @@ static Outcome execute_system(Cpu *cpu, const Insn *insn)
     case OP_BKPT:
         return cpu->debugger_attached ? system_halt(cpu) : classic_breakpoint(cpu);
     case OP_WFI:
-        return execute_wait(cpu, SLEEP_INTERRUPT);
     case OP_WFE:
-        return execute_wait(cpu, SLEEP_EVENT);
     case OP_SEV:
-        cpu->state.system.event = true;
-        return EXECUTE_NEXT;
+        // The ARM1176 takes these as NOP, and sleeps through CP15 only.
+        return core_has(cpu->core, FEATURE_V7) ? system_hint(cpu, insn) : EXECUTE_NEXT;
     case OP_MCR ... OP_COPROCESSOR:
         return classic_coprocessor(cpu, insn);
     case OP_VMRS:

@@ -28,7 +28,7 @@ enum {
     FPCCR_CONTEXT = 0x17B, // LSPACT and all of the above
 };
 
-#define FPSCR_WRITABLE 0xF7C0009FU
+#define FPSCR_WRITABLE (0xFU << FPSCR_NZCV_SHIFT | FPSCR_MODES | FPSCR_FLAGS)
 
 static AccessResult store_fp_context(Cpu *cpu, uint32_t address, bool privileged)
 {

@@ -1,6 +1,7 @@
 // M-profile: the names of exceptions and register bits, and what differs from core to core.
 #pragma once
 
+#include "cpu/fp/fp.h"
 #include "cpu/system/common.h"
 
 enum {
@@ -40,7 +41,7 @@ enum {
     FPCCR_LSPACT = 1 << 0,
     FPCCR_LSPEN = 1 << 30,
     FPCCR_ASPEN = (int32_t)0x80000000,
-    FPSCR_MODES = 0x07C00000,
+    FPSCR_MODES = FPSCR_AHP | FPSCR_DN | FPSCR_FZ | FPSCR_RMODE,
 
     MPU_CTRL_ENABLE = 1 << 0,
     MPU_CTRL_HFNMIENA = 1 << 1,

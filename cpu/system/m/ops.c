@@ -139,12 +139,9 @@ static Outcome execute_system(Cpu *cpu, const Insn *insn)
     case OP_BKPT:
         return execute_bkpt(cpu, insn);
     case OP_WFI:
-        return system_sleep(cpu, SLEEP_INTERRUPT);
     case OP_WFE:
-        return system_sleep(cpu, SLEEP_EVENT);
     case OP_SEV:
-        cpu->state.system.event = true;
-        return EXECUTE_NEXT;
+        return system_hint(cpu, insn);
     case OP_TT:
         return write_result(cpu, insn,
                             m_test_target(cpu, cpu->state.r[insn->n], insn->unprivileged));
