@@ -13,8 +13,9 @@ enum {
     MAX_GAP = 32, // bytes of empty bins that are cheaper than another record's header
 };
 
-// Bounds the file at a few megabytes.
+// These bound the file at a few megabytes.
 #define MAX_HISTOGRAM_SUM (UINT64_C(1) << 34)
+#define MAX_CALLS (UINT64_C(1) << 50)
 
 typedef struct {
     uint32_t address;
@@ -25,6 +26,7 @@ typedef struct {
     const Profile *profile;
     uint32_t *stand_ins;
     GString *out;
+    unsigned __int128 calls; // of the arcs so far
 } Gmon;
 
 static void put_u16(GString *out, uint16_t value)
@@ -153,8 +155,7 @@ static void put_histograms(const Gmon *gmon)
 
 // gprof drops an arc from outside every function, and its count with it. So what has no caller, as
 // a handler has none among the exact arcs, is shown as called from the entry point.
-static void put_arc(const Gmon *gmon, uint32_t caller, uint32_t from, uint32_t callee,
-                    uint64_t count)
+static void put_arc(Gmon *gmon, uint32_t caller, uint32_t from, uint32_t callee, uint64_t count)
 {
     const Profile *profile = gmon->profile;
     if (gmon->stand_ins[callee] == COUNTS_NONE)
@@ -167,7 +168,8 @@ static void put_arc(const Gmon *gmon, uint32_t caller, uint32_t from, uint32_t c
     else
         from = shown_address(gmon, caller, from);
 
-    while (count > 0 && gmon->out->len <= EXPORT_MAX_SIZE) {
+    gmon->calls += count;
+    while (count > 0 && gmon->calls <= MAX_CALLS) {
         uint32_t part = (uint32_t)MIN(count, UINT32_MAX);
         g_string_append_c(gmon->out, TAG_ARC);
         put_u32(gmon->out, from);
@@ -177,7 +179,7 @@ static void put_arc(const Gmon *gmon, uint32_t caller, uint32_t from, uint32_t c
     }
 }
 
-static void put_mcount_arcs(const Gmon *gmon)
+static void put_mcount_arcs(Gmon *gmon)
 {
     const Profile *profile = gmon->profile;
     for (guint i = 0; i < profile->counts->mcount_arcs->len; i++) {
@@ -189,7 +191,7 @@ static void put_mcount_arcs(const Gmon *gmon)
 }
 
 // Exact arcs are written by call site, which `gprof -l` shows, wherever they have one.
-static void put_graph_arcs(const Gmon *gmon, ArcSource source)
+static void put_graph_arcs(Gmon *gmon, ArcSource source)
 {
     const Profile *profile = gmon->profile;
     for (guint i = 0; source == ARCS_EXACT && i < profile->counts->sites->len; i++) {
@@ -211,12 +213,13 @@ bool export_gmon(const Profile *profile, ArcSource arcs, GString *out, GError **
 {
     static const char header[20] = "gmon\1";
     g_autofree uint32_t *stand_ins = gprof_stand_ins(profile);
-    const Gmon gmon = {profile, stand_ins, out};
+    Gmon gmon = {profile, stand_ins, out, 0};
     g_string_append_len(out, header, sizeof header);
     put_histograms(&gmon);
     if (arcs == ARCS_MCOUNT)
         put_mcount_arcs(&gmon);
     else
         put_graph_arcs(&gmon, arcs);
-    return export_fits(out->len, error);
+    return gmon.calls <= MAX_CALLS ||
+           profile_refuse(error, "the profile has more calls than gmon data can hold");
 }

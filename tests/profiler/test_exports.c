@@ -122,6 +122,16 @@ START_TEST(gmon_does_not_wrap)
 }
 END_TEST
 
+// As records of 32 bits each, these would come to 200 MB.
+START_TEST(gmon_refuses_impossibly_many_calls)
+{
+    g_autoptr(Profile) profile = load_profile("calls.tprof");
+    g_array_index(profile->counts->sites, SiteCount, 0).calls.calls = UINT64_C(1) << 56;
+    save_profile(profile, "many.tprof");
+    assert_command("export --format gmon -o out many.tprof", 125, "more calls than gmon data");
+}
+END_TEST
+
 START_TEST(callgrind_annotate_agrees)
 {
     g_autofree char *text =
@@ -272,6 +282,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, gprof_reads_the_mcount_arcs, 0, G_N_ELEMENTS(instrumented));
     tcase_add_test(tcase, gprof_charges_no_bystander_for_a_clone);
     tcase_add_loop_test(tcase, gmon_does_not_wrap, 0, G_N_ELEMENTS(long_runs));
+    tcase_add_test(tcase, gmon_refuses_impossibly_many_calls);
     tcase_add_test(tcase, callgrind_annotate_agrees);
     tcase_add_test(tcase, callgrind_annotate_lists_a_function_once);
     tcase_add_test(tcase, a_format_without_arcs_takes_any_source);
