@@ -1,5 +1,6 @@
 #include "emu/machine/loop.h"
 
+#include "cpu/execute/alu.h"
 #include "emu/machine/trial.h"
 #include "loader/symbols.h"
 
@@ -26,8 +27,9 @@ static void note_variable(Machine *machine, Loop *loop)
     if (!machine_fetch(machine, state->pc, &insn) || insn.n == PC || insn.n == SP ||
         (insn.op != OP_LDR && insn.op != OP_LDRD && insn.op != OP_LDA && insn.op != OP_LDREX))
         return;
-    uint32_t offset =
-        insn.operand == OPERAND_IMMEDIATE ? insn.imm : state->r[insn.m] << insn.shift_n;
+    uint32_t offset = insn.operand == OPERAND_IMMEDIATE
+                          ? insn.imm
+                          : shift_c(state->r[insn.m], insn.shift_t, insn.shift_n, state->c).value;
     uint32_t address = state->r[insn.n] + (!insn.index ? 0 : insn.add ? offset : -offset);
     const Symbol *object = image_object_at(machine->image, address);
     bool is_stack = object && state->r[SP] - object->address < object->size;
