@@ -42,6 +42,7 @@ subdir('paths')
 subdir('profiler')
 subdir('gui') # uses the profiler's test helpers
 subdir('advice') # likewise
+subdir('fuzz') # uses the loader's and the profiler's
 subdir('project')
 subdir('system')
 subdir('timing')

@@ -19,6 +19,14 @@ struct Link {
     GString *input, *last_sent;
 };
 
+Link *link_over(int fd)
+{
+    Link *link = g_new(Link, 1);
+    *link =
+        (Link){fd, .connected = true, .input = g_string_new(NULL), .last_sent = g_string_new(NULL)};
+    return link;
+}
+
 Link *link_listen(uint16_t port, GError **error)
 {
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
@@ -32,9 +40,9 @@ Link *link_listen(uint16_t port, GError **error)
             close(fd);
         return NULL;
     }
-    Link *link = g_new(Link, 1);
-    *link = (Link){fd, ntohs(address.sin_port), .input = g_string_new(NULL),
-                   .last_sent = g_string_new(NULL)};
+    Link *link = link_over(fd);
+    link->port = ntohs(address.sin_port);
+    link->connected = false;
     return link;
 }
 

@@ -11,6 +11,10 @@ typedef struct Link Link;
 
 // Port 0 takes any that is free.
 Link *link_listen(uint16_t port, GError **error);
+
+// Takes a socket that is connected already.
+Link *link_over(int fd);
+
 void link_free(Link *link);
 uint16_t link_port(const Link *link);
 

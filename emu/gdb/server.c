@@ -1,6 +1,5 @@
 #include "emu/gdb/server.h"
 
-#include "emu/gdb/link.h"
 #include "emu/gdb/monitor.h"
 #include "emu/gdb/registers.h"
 #include "emu/machine/debug.h"
@@ -331,16 +330,19 @@ bool gdb_server_serve(GdbServer *server, int64_t microseconds)
     return !server->finished;
 }
 
-GdbServer *gdb_server_new(Machine *machine, uint16_t port, GError **error)
+GdbServer *gdb_server_over(Machine *machine, Link *link)
 {
-    Link *link = link_listen(port, error);
-    if (!link)
-        return NULL;
     debug_attach(machine);
     GdbServer *server = g_new(GdbServer, 1);
     *server = (GdbServer){machine, debug_cpu(machine), link, g_string_new(NULL),
                           .reply = g_string_new(NULL)};
     return server;
+}
+
+GdbServer *gdb_server_new(Machine *machine, uint16_t port, GError **error)
+{
+    Link *link = link_listen(port, error);
+    return link ? gdb_server_over(machine, link) : NULL;
 }
 
 uint16_t gdb_server_port(const GdbServer *server)

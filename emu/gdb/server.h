@@ -1,6 +1,7 @@
 // Serves gdb's remote protocol to one debugger, on the loopback address.
 #pragma once
 
+#include "emu/gdb/link.h"
 #include "emu/machine.h"
 
 typedef struct GdbServer GdbServer;
@@ -8,6 +9,9 @@ typedef struct GdbServer GdbServer;
 // Halts the machine, which must outlive the server. Port 0 takes any that is free.
 GdbServer *gdb_server_new(Machine *machine, uint16_t port, GError **error);
 uint16_t gdb_server_port(const GdbServer *server);
+
+// The same over a link of the caller's, which it takes.
+GdbServer *gdb_server_over(Machine *machine, Link *link);
 
 // Serves, and runs the machine when told to, for about this much host time. Gives false once the
 // debugger has gone; the run may or may not have ended then.

@@ -1,6 +1,7 @@
 #include "tests/loader/exercise.h"
 #include "loader/descriptors.h"
 #include "loader/lines.h"
+#include "loader/signature.h"
 #include "loader/symbols.h"
 #include "loader/unwind.h"
 
@@ -37,6 +38,7 @@ static void exercise_procedure(const Image *image, const Procedure *procedure)
     }
     ProcedureSource source;
     image_procedure_source(image, procedure, &source);
+    g_autoptr(Signature) signature G_GNUC_UNUSED = image_signature(image, procedure);
     exercise_address(image, procedure->address);
     exercise_address(image, procedure->address + procedure->size / 2);
 }

@@ -1,0 +1,11 @@
+// ELF files, with their attributes, symbols, unwind tables and DWARF.
+#include "tests/fuzz/targets.h"
+#include "tests/loader/exercise.h"
+
+bool fuzz_elf(GBytes *input)
+{
+    g_autoptr(Image) image = image_from_bytes("input", input, NULL);
+    if (image != NULL)
+        exercise_image(image);
+    return image != NULL;
+}

@@ -1,0 +1,141 @@
+#include "tests/fuzz/targets.h"
+
+#include "profiler/advice/control.h"
+#include "profiler/advice/print.h"
+#include "profiler/report/summary.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <unistd.h>
+
+const FuzzTarget fuzz_targets[] = {
+    {"elf", fuzz_elf, .is_code = false},
+    {"hex", fuzz_hex, .is_code = false},
+    {"svd", fuzz_svd, .is_code = false},
+    {"board", fuzz_board, .is_code = false},
+    {"control", fuzz_control, .is_code = false},
+    {"profile", fuzz_profile, .is_code = false},
+    {"gdb", fuzz_gdb, .is_code = false},
+    {"guest", fuzz_guest, .is_code = true},
+    {0},
+};
+
+// GLib itself would end with a signal for which no sanitizer shows the stack.
+static void abort_on_message(const char *domain G_GNUC_UNUSED, GLogLevelFlags level,
+                             const char *message, void *data G_GNUC_UNUSED)
+{
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING)) {
+        g_printerr("%s\n", message);
+        abort();
+    }
+}
+
+void fuzz_prepare(void)
+{
+    int nothing = open("/dev/null", O_RDWR);
+    g_assert_true(dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0);
+    close(nothing);
+    g_log_set_default_handler(abort_on_message, NULL);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+bool fuzz_run(const FuzzTarget *target, GBytes *input)
+{
+    enum { MOST_OPEN_FOLDERS = 4 };
+    char folder[] = "run-XXXXXX";
+    g_assert_true(g_mkdtemp(folder) && chdir(folder) == 0);
+    bool accepted = target->run(input);
+    g_assert_true(chdir("..") == 0);
+    g_assert_true(nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0);
+    return accepted;
+}
+
+GBytes *read_file(const char *path)
+{
+    char *contents = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &contents, &size, NULL))
+        g_error("cannot read %s", path);
+    return g_bytes_new_take(contents, size);
+}
+
+void write_file(const char *path, GBytes *bytes)
+{
+    size_t size = 0;
+    const char *contents = g_bytes_get_data(bytes, &size);
+    if (!g_file_set_contents_full(path, contents, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644,
+                                  NULL))
+        g_error("cannot write %s", path);
+}
+
+GString *text_of(GBytes *input)
+{
+    return g_string_new_len(g_bytes_get_data(input, NULL), (gssize)g_bytes_get_size(input));
+}
+
+bool may_leave_folder(GBytes *input)
+{
+    g_autoptr(GString) text = text_of(input);
+    return memchr(text->str, '/', text->len) || memmem(text->str, text->len, "..", 2);
+}
+
+bool parse_run_options(const char *command_line, RunOptions *options)
+{
+    g_autofree char *command = g_strconcat("run ", command_line, NULL);
+    g_autofree GOptionEntry *entries = run_options_entries(options);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(command, NULL, &words, NULL) ||
+        !g_option_context_parse_strv(context, &words, NULL) || g_strv_length(words) != 2)
+        return false;
+    options->firmware = g_strdup(words[1]);
+    return true;
+}
+
+void run_to_end(Machine *machine, const RunOptions *options)
+{
+    while (machine_run(machine, G_TIME_SPAN_SECOND))
+        continue;
+    g_autoptr(Profile) profile = machine_profile(machine);
+    g_free(summary_text(profile));
+    if (options->save_board)
+        g_free(machine_board_text(machine, profile));
+    g_strfreev(machine_remarks(machine, profile));
+    g_strfreev(machine_warnings(machine));
+}
+
+static void print_advice(Survey *survey, const Compiler *compiler)
+{
+    g_autoptr(Plan) wanted = plan_new(&survey->graph, &PLAN_DEFAULTS);
+    compiler_constrain(compiler, survey, false);
+    PlanOptions options = PLAN_DEFAULTS;
+    options.max_growth = 64;
+    g_autoptr(Plan) plan = plan_new(&survey->graph, &options);
+    g_autoptr(Constants) constants = constants_find(survey, true, true);
+    Advice advice = {survey, plan, constants, compiler, wanted};
+    compiler->write(survey, plan, "advice", NULL);
+    g_free(advice_text(&advice, 0));
+    g_free(advice_visits(&advice));
+    g_free(json_to_text(advice_json(&advice)));
+}
+
+bool advise(const Profile *profile, const char *control_path)
+{
+    const Compiler *const compilers[] = {&compiler_gcc, &compiler_clang};
+    for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
+        g_autoptr(Survey) survey = survey_new(profile);
+        g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+        if (control_path && !control_read(control_path, survey, warnings, NULL))
+            return false;
+        print_advice(survey, compilers[i]);
+    }
+    return true;
+}
