@@ -1,5 +1,6 @@
 profiler_sources = files(
   'arcs.c',
+  'clock.c',
   'collections.c',
   'cuts.c',
   'disassembler.c',

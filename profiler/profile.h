@@ -122,6 +122,13 @@ const DynamicProcedure *profile_dynamic_code(const Profile *profile, uint32_t fu
 // The row of the instruction that covers the address, or NULL if none ran there.
 const InsnCount *profile_instruction_at(const Profile *profile, uint32_t address);
 
+// The guest time that was counted, sleep included. It is right even if the clock changed.
+uint64_t profile_elapsed_ns(const Profile *profile);
+
+// Says that times are approximate if the firmware changed its clock while it was counted, or gives
+// NULL. Free it with g_free().
+char *profile_clock_caveat(const Profile *profile);
+
 // The stack that went deepest, or NULL if there is none.
 const StackCount *profile_deepest_stack(const Profile *profile);
 

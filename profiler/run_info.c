@@ -35,6 +35,8 @@ RunInfo *run_info_copy(const RunInfo *run)
         .core = copy_text(run->core),
         .board = copy_text(run->board),
         .clock_hz = run->clock_hz,
+        .earlier_cycles = run->earlier_cycles,
+        .earlier_ns = run->earlier_ns,
         .wait_states = run->wait_states,
         .cycle_model = copy_text(run->cycle_model),
         .approximate = run->approximate,

@@ -41,7 +41,10 @@ typedef struct {
     char *firmware; // the file's base name
     char *core;
     char *board;
-    uint64_t clock_hz;
+    uint64_t clock_hz; // the last, if the firmware changed it
+    // The counted cycles, sleep included, before its last change, and the time that they took.
+    uint64_t earlier_cycles;
+    uint64_t earlier_ns;
     uint32_t wait_states;
     char *cycle_model; // a phrase: "Cortex-M4 pipeline model"
     bool approximate;

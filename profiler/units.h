@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { NANOSECONDS_A_SECOND = 1000000000 };
+
 // Guest time, which cannot be turned into cycles until the clock is known.
 typedef struct {
     uint64_t amount; // cycles, or nanoseconds

@@ -22,6 +22,9 @@ static int judge(const char *path, char **const budgets[BUDGET_KINDS], bool json
     }
     if (profile->run->status != 0)
         cli_message("%s: the run ended with status %d", path, profile->run->status);
+    g_autofree char *clock = budgets[BUDGET_DEADLINE] ? profile_clock_caveat(profile) : NULL;
+    if (clock)
+        cli_message("%s: %s Use `run --from` to leave those cycles out.", path, clock);
     g_autofree char *text =
         json ? json_to_text(verdicts_json(verdicts)) : verdicts_text(profile, verdicts);
     cli_print(text);

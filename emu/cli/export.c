@@ -21,7 +21,7 @@ static void print_caveats(const ExportFormat *format, const Profile *profile, Ar
     g_auto(GStrv) cuts = cuts_describe(profile->counts->cut);
     for (char **cut = cuts; *cut; cut++)
         cli_message("%s", *cut);
-    g_autofree char *caveat = format->write == export_gmon ? export_gmon_caveat(profile) : NULL;
+    g_autofree char *caveat = format->caveat ? format->caveat(profile) : NULL;
     if (caveat)
         cli_message("%s", caveat);
 }

@@ -3,8 +3,6 @@
 
 #include "profiler/units.h"
 
-enum { NANOSECONDS_A_SECOND = 1000000000 };
-
 typedef struct {
     uint64_t hz;
     uint64_t since;    // the cycle at which the clock last changed

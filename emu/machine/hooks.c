@@ -42,6 +42,9 @@ static void hook_function(Machine *machine, HookKind kind, const char *name)
 static void start_counting(Machine *machine)
 {
     machine->counting = true;
+    machine->counted_from = cpu_now(machine->cpu);
+    machine->counted_from_ns = timebase_ticks(hardware_timebase(machine->hardware),
+                                              machine->counted_from, NANOSECONDS_A_SECOND);
     if (machine->goals.until)
         add_hook(machine, HOOK_UNTIL, machine->goals.until->address, 0);
 }

@@ -91,7 +91,9 @@ struct Machine {
     GArray *feed_positions; // uint32_t for each Override
     GArray *hooks;          // Hook
     Goals goals;
-    bool counting; // false until --from is reached
+    bool counting;         // false until --from is reached
+    uint64_t counted_from; // the guest time at which it was, in cycles
+    uint64_t counted_from_ns;
     Farewell farewell;
     Watchdog watchdog;
     LastRead last_read;

@@ -30,6 +30,16 @@ const char *machine_explanation(const Machine *machine)
     return machine->ending.explanation;
 }
 
+static void describe_clock(const Machine *machine, RunInfo *run)
+{
+    const Timebase *time = hardware_timebase(machine->hardware);
+    run->clock_hz = time->hz;
+    if (machine->counting && time->since > machine->counted_from) {
+        run->earlier_cycles = time->since - machine->counted_from;
+        run->earlier_ns = time->since_ns - machine->counted_from_ns;
+    }
+}
+
 static RunInfo *describe_run(const Machine *machine, const Counts *counts)
 {
     const Board *board = machine->board;
@@ -38,7 +48,7 @@ static RunInfo *describe_run(const Machine *machine, const Counts *counts)
     run->firmware = g_path_get_basename(image_name(machine->image));
     run->core = g_strdup(board->core->name);
     run->board = g_strdup(board->name);
-    run->clock_hz = machine_clock_hz(machine);
+    describe_clock(machine, run);
     run->wait_states = hardware_wait_states(machine->hardware);
     run->approximate = core_cycles_are_approximate(board->core);
     run->cycle_model = g_strdup_printf("%s %s", board->core->name,
@@ -143,13 +153,10 @@ static void remark_on_clock(const Machine *machine, GStrvBuilder *lines)
         return;
     g_autofree char *clock = text_frequency(time->hz);
     g_autofree char *crystal = text_frequency(crystal_hz);
-    g_autofree char *cycle = text_count(time->since);
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "The firmware set the clock to %s", clock);
     if (crystal_hz > 0)
         g_string_append_printf(line, ", if its crystal is %s", crystal);
-    if (time->since > 0)
-        g_string_append_printf(line, ". Times use that rate, also for the first %s cycles", cycle);
     g_string_append_c(line, '.');
     g_strv_builder_add(lines, line->str);
 }

@@ -2,6 +2,7 @@
 #include "gui/chrome/chrome.h"
 #include "gui/widgets.h"
 #include "loader/lines.h"
+#include "profiler/cuts.h"
 #include "profiler/text.h"
 
 enum { FACT_HEIGHT = 20, HEADING_HEIGHT = 32, ENTRY_HEIGHT = 22, HOTTEST = 24 };
@@ -189,13 +190,25 @@ static void draw_hottest(const Graph *graph, Canvas *canvas, Rect *panel)
     }
 }
 
+static void draw_caveats(const Profile *profile, Canvas *canvas, Rect *panel)
+{
+    enum { LINES = 4 };
+    TextStyle style = style_muted(canvas, ALIGN_LEFT);
+    g_autofree char *clock = profile_clock_caveat(profile);
+    if (clock)
+        widget_paragraph(canvas, panel, style, clock, LINES);
+    g_auto(GStrv) cuts = cuts_describe(profile->counts->cut);
+    for (char **cut = cuts; *cut; cut++)
+        widget_paragraph(canvas, panel, style, *cut, LINES);
+}
+
 static void draw_run(const Browser *browser, Canvas *canvas, Rect panel)
 {
     const RunInfo *run = browser->profile->run;
     const Counts *counts = browser->profile->counts;
     g_autofree char *clock = text_frequency(run->clock_hz);
     g_autofree char *core = text_safe(run->core);
-    draw_title(canvas, &panel, run->firmware ? run->firmware : "", 2);
+    draw_title(canvas, &panel, run->firmware, 2);
     bool going = browser->run == RUN_GOING || browser->run == RUN_PAUSED;
     const char *progress = browser->run == RUN_PAUSED ? "Paused" : "Running";
     g_autofree char *state = text_safe(going ? progress : run->message);
@@ -218,6 +231,7 @@ static void draw_run(const Browser *browser, Canvas *canvas, Rect panel)
     if (run->assumptions->len > 0)
         draw_fact(canvas, &panel, "Guessed hardware",
                   label_counted(run->assumptions->len, "value").text);
+    draw_caveats(browser->profile, canvas, &panel);
     draw_hottest(browser->graph, canvas, &panel);
 }
 

@@ -50,6 +50,11 @@ bool code_target(const CodeInsn *code, uint32_t *target)
     return true;
 }
 
+bool code_may_branch(const CodeInsn *code)
+{
+    return insn_is_conditional(&code->insn) && insn_branches(&code->insn);
+}
+
 bool code_links(const CodeInsn *code)
 {
     return insn_is_call(&code->insn);

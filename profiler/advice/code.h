@@ -17,6 +17,9 @@ GArray *code_decode(const Profile *profile, uint32_t function);
 // Whether it is a branch or call to a fixed address, and if so where to.
 bool code_target(const CodeInsn *code, uint32_t *target);
 
+// Whether it writes the PC on a condition.
+bool code_may_branch(const CodeInsn *code);
+
 bool code_links(const CodeInsn *code);
 bool code_returns(const CodeInsn *code);
 

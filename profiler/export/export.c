@@ -4,16 +4,17 @@
 #include "profiler/units.h"
 
 const ExportFormat export_formats[] = {
-    {"gmon", "arcs and a cycle histogram, for gprof", export_gmon, true},
-    {"callgrind", "costs by line and call site, for KCachegrind", export_callgrind, true},
-    {"pprof", "call paths, for pprof", export_pprof, false},
-    {"folded", "call paths as text, for flame graphs", export_folded, false},
-    {"lcov", "line and function coverage, for genhtml", export_lcov, false},
-    {"trace", "the timeline, for Perfetto and chrome://tracing", export_trace, false},
-    {"svg", "the call graph as a picture", export_svg, true},
-    {"dot", "the call graph, for Graphviz", export_dot, true},
-    {"html", "one page with the call graph and a sortable table", export_html, true},
-    {"graph-json", "the call graph's columns, bullets and arrows", export_graph_json, true},
+    {"gmon", "arcs and a cycle histogram, for gprof", export_gmon, true, export_gmon_caveat},
+    {"callgrind", "costs by line and call site, for KCachegrind", export_callgrind, true, NULL},
+    {"pprof", "call paths, for pprof", export_pprof, false, NULL},
+    {"folded", "call paths as text, for flame graphs", export_folded, false, NULL},
+    {"lcov", "line, branch and function coverage, for genhtml", export_lcov, false, NULL},
+    {"trace", "the timeline, for Perfetto and chrome://tracing", export_trace, false,
+     profile_clock_caveat},
+    {"svg", "the call graph as a picture", export_svg, true, NULL},
+    {"dot", "the call graph, for Graphviz", export_dot, true, NULL},
+    {"html", "one page with the call graph and a sortable table", export_html, true, NULL},
+    {"graph-json", "the call graph's columns, bullets and arrows", export_graph_json, true, NULL},
     {0},
 };
 

@@ -17,6 +17,8 @@ typedef struct {
     const char *description;
     ExportWriter *write;
     bool any_arcs; // it can show mcount and LR arcs, as well as exact ones
+    // Says what its reader will show wrongly for this profile, or gives NULL. May be NULL.
+    char *(*caveat)(const Profile *profile);
 } ExportFormat;
 
 // Ends with a row whose name is NULL.

@@ -1,5 +1,7 @@
-// An lcov tracefile: how often each function was called and each source line reached.
+// An lcov tracefile: how often each function was called, each source line reached, and each
+// conditional branch taken.
 #include "loader/descriptors.h"
+#include "profiler/advice/code.h"
 #include "profiler/export/export.h"
 #include "profiler/line_costs.h"
 #include "profiler/text.h"
@@ -7,26 +9,32 @@
 #include <inttypes.h>
 #include <string.h>
 
-// A line as one function holds it, or a function itself.
+// In the order of a file's records.
+typedef enum { ENTRY_FUNCTION, ENTRY_BRANCH, ENTRY_LINE } EntryKind;
+
+// A function, a branch, or a line as one function holds it.
 typedef struct {
+    EntryKind kind;
     const char *file;
     uint32_t line;
     uint32_t function;
-    bool is_function;
+    uint32_t address; // of a branch
     bool is_statement;
     uint64_t count;
+    uint64_t taken;
 } Entry;
 
-// Within a file, functions come before lines.
 static int compare_places(const void *a, const void *b)
 {
     const Entry *first = a;
     const Entry *second = b;
     if (first->file != second->file)
         return strcmp(first->file, second->file);
-    int order = compare_numbers(pair_key(!first->is_function, first->line),
-                                pair_key(!second->is_function, second->line));
-    return order ? order : compare_numbers(first->function, second->function);
+    int order =
+        compare_numbers(pair_key(first->kind, first->line), pair_key(second->kind, second->line));
+    return order ? order
+                 : compare_numbers(pair_key(first->function, first->address),
+                                   pair_key(second->function, second->address));
 }
 
 // A line was reached as often as its busiest statement. Other rows count only if it has none, as
@@ -51,8 +59,31 @@ static void collect_lines(GArray *entries, const Profile *profile)
             image_content_at(profile->image, rows[i].low) == CONTENT_DATA)
             continue;
         const InsnCount *insn = profile_instruction_at(profile, rows[i].low);
-        Entry entry = {rows[i].source.file, rows[i].source.line, function,
-                       .is_statement = rows[i].is_statement, .count = insn ? insn->count : 0};
+        Entry entry = {ENTRY_LINE,
+                       rows[i].source.file,
+                       rows[i].source.line,
+                       function,
+                       .is_statement = rows[i].is_statement,
+                       .count = insn ? insn->count : 0};
+        g_array_append_val(entries, entry);
+    }
+}
+
+// They are found in the code, as the profile holds only those that were reached.
+static void collect_branches(GArray *entries, const Profile *profile, uint32_t function)
+{
+    g_autoptr(GArray) code = code_decode(profile, function);
+    for (guint i = 0; i < code->len; i++) {
+        const CodeInsn *insn = &g_array_index(code, CodeInsn, i);
+        SourceLine source;
+        if (!code_may_branch(insn) || !image_line_at(profile->image, insn->address, &source) ||
+            source.line == 0)
+            continue;
+        Entry entry = {ENTRY_BRANCH, source.file, source.line, function, .address = insn->address};
+        if (insn->count) {
+            entry.count = insn->count->count;
+            entry.taken = insn->count->taken;
+        }
         g_array_append_val(entries, entry);
     }
 }
@@ -65,9 +96,10 @@ static void collect_functions(GArray *entries, const Profile *profile)
         if (function->kind != FUNCTION_PLAIN || !profile_function_source(profile, i, &home))
             continue;
         // One that was running when counting began has no call.
-        Entry entry = {home.file, home.line, i, .is_function = true,
+        Entry entry = {ENTRY_FUNCTION, home.file, home.line, i,
                        .count = MAX(function->calls.calls, function->ran)};
         g_array_append_val(entries, entry);
+        collect_branches(entries, profile, i);
     }
 }
 
@@ -77,26 +109,46 @@ static char *function_label(const Profile *profile, const Entry *entry)
     return g_strdelimit(g_strdup(profile->functions[entry->function].symbol), ",", '_');
 }
 
-static void put_file(const Profile *profile, const Entry *entries, const Entry *end, GString *out)
+static void put_functions(const Profile *profile, const Entry *first, const Entry *end,
+                          GString *out)
 {
-    text_line(out, "SF:%s", entries->file);
-    unsigned found = 0;
-    unsigned hit = 0;
-    const Entry *entry = entries;
-    for (; entry < end && entry->is_function; entry++) {
+    for (const Entry *entry = first; entry < end; entry++) {
         g_autofree char *label = function_label(profile, entry);
         text_line(out, "FN:%u,%s", entry->line, label);
     }
-    for (const Entry *function = entries; function < entry; function++) {
-        g_autofree char *label = function_label(profile, function);
-        text_line(out, "FNDA:%" PRIu64 ",%s", function->count, label);
-        found++;
-        hit += function->count > 0;
+    unsigned hit = 0;
+    for (const Entry *entry = first; entry < end; entry++) {
+        g_autofree char *label = function_label(profile, entry);
+        text_line(out, "FNDA:%" PRIu64 ",%s", entry->count, label);
+        hit += entry->count > 0;
     }
-    g_string_append_printf(out, "FNF:%u\nFNH:%u\n", found, hit);
+    g_string_append_printf(out, "FNF:%td\nFNH:%u\n", end - first, hit);
+}
 
-    found = 0;
-    hit = 0;
+// Each instruction is a block of its line. Its branch 0 goes on, and its branch 1 is taken.
+static void put_branches(const Entry *first, const Entry *end, GString *out)
+{
+    unsigned hit = 0;
+    unsigned block = 0;
+    for (const Entry *entry = first; entry < end; entry++) {
+        block = entry > first && entry[-1].line == entry->line ? block + 1 : 0;
+        const uint64_t ways[] = {entry->count - entry->taken, entry->taken};
+        for (unsigned way = 0; way < G_N_ELEMENTS(ways); way++) {
+            g_string_append_printf(out, "BRDA:%u,%u,%u,", entry->line, block, way);
+            if (entry->count > 0)
+                g_string_append_printf(out, "%" PRIu64 "\n", ways[way]);
+            else
+                g_string_append(out, "-\n");
+            hit += ways[way] > 0;
+        }
+    }
+    g_string_append_printf(out, "BRF:%td\nBRH:%u\n", 2 * (end - first), hit);
+}
+
+static void put_lines(const Entry *entry, const Entry *end, GString *out)
+{
+    unsigned found = 0;
+    unsigned hit = 0;
     while (entry < end) {
         uint32_t line = entry->line;
         uint64_t count = 0;
@@ -106,7 +158,25 @@ static void put_file(const Profile *profile, const Entry *entries, const Entry *
         found++;
         hit += count > 0;
     }
-    g_string_append_printf(out, "LF:%u\nLH:%u\nend_of_record\n", found, hit);
+    g_string_append_printf(out, "LF:%u\nLH:%u\n", found, hit);
+}
+
+static const Entry *skip_kind(const Entry *entry, const Entry *end, EntryKind kind)
+{
+    while (entry < end && entry->kind == kind)
+        entry++;
+    return entry;
+}
+
+static void put_file(const Profile *profile, const Entry *functions, const Entry *end, GString *out)
+{
+    const Entry *branches = skip_kind(functions, end, ENTRY_FUNCTION);
+    const Entry *lines = skip_kind(branches, end, ENTRY_BRANCH);
+    text_line(out, "SF:%s", functions->file);
+    put_functions(profile, functions, branches, out);
+    put_branches(branches, lines, out);
+    put_lines(lines, end, out);
+    g_string_append(out, "end_of_record\n");
 }
 
 // Gives how many files it wrote.

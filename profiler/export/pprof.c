@@ -2,7 +2,6 @@
 #include "profiler/export/export.h"
 #include "profiler/line_costs.h"
 #include "profiler/text.h"
-#include "profiler/units.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -84,9 +83,7 @@ static void put_header(Pprof *pprof)
     put_number(pprof->message, MAPPING_FILE, add_string(pprof, profile->run->firmware));
     put_number(pprof->message, MAPPING_HAS_FUNCTIONS, true);
     put_bytes(pprof->proto, PROFILE_MAPPING, pprof->message);
-    uint64_t elapsed = profile->counts->total.cycles + profile->counts->sleep_cycles;
-    put_number(pprof->proto, PROFILE_DURATION_NANOS,
-               units_scale(elapsed, 1000000000, profile->run->clock_hz));
+    put_number(pprof->proto, PROFILE_DURATION_NANOS, profile_elapsed_ns(profile));
 }
 
 // Each function has one location, and the two share an id.

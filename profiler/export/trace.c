@@ -58,8 +58,8 @@ static unsigned event_track(const TimelineEvent *event)
 // Times are in microseconds. Both ends are rounded alike, so that nested spans stay nested.
 static void put_event(const Profile *profile, const TimelineEvent *event, GString *out)
 {
-    uint64_t start = units_scale(event->start, 1000000000, profile->run->clock_hz);
-    uint64_t length = units_scale(event->end, 1000000000, profile->run->clock_hz) - start;
+    uint64_t start = units_scale(event->start, NANOSECONDS_A_SECOND, profile->run->clock_hz);
+    uint64_t length = units_scale(event->end, NANOSECONDS_A_SECOND, profile->run->clock_hz) - start;
     char fields[160];
     g_snprintf(fields, sizeof fields,
                "{\"ph\":\"X\",\"pid\":1,\"tid\":%u,\"ts\":%" PRIu64 ".%03u,\"dur\":%" PRIu64
@@ -82,6 +82,9 @@ bool export_trace(const Profile *profile, G_GNUC_UNUSED ArcSource arcs, GString 
     g_autofree char *limits = g_strjoinv(" ", cuts);
     g_string_append(out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"limits_reached\":");
     json_append_quoted(out, limits);
+    g_autofree char *caveat = profile_clock_caveat(profile);
+    g_string_append(out, ",\"clock\":");
+    json_append_quoted(out, caveat ? caveat : "");
     g_string_append(out, "},\"traceEvents\":[\n");
     put_track_names(profile, out);
     for (guint i = 0; i < timeline->len && out->len <= EXPORT_MAX_SIZE; i++) {

@@ -148,7 +148,7 @@ char *report_text(const Profile *profile, const ReportOptions *options)
 {
     const Report report = {profile, options, g_string_new(NULL)};
     section_run(&report);
-    section_limits(&report);
+    section_caveats(&report);
     if (options->forms == 0)
         write_overview(&report);
     if (options->forms & REPORT_FLAT)

@@ -47,6 +47,7 @@ static void add_run(json_t *root, const Profile *profile)
     json_set_text(setup, "core", run->core);
     json_set_text(setup, "board", run->board);
     json_set_count(setup, "clock_hz", run->clock_hz);
+    json_set_count(setup, "cycles_at_earlier_clocks", run->earlier_cycles);
     json_set_count(setup, "wait_states", run->wait_states);
     json_set_text(setup, "cycle_model", run->cycle_model);
     json_object_set_new(setup, "approximate", json_boolean(run->approximate));
@@ -58,6 +59,7 @@ static void add_run(json_t *root, const Profile *profile)
     json_set_count(total, "instructions", profile->counts->total.instructions);
     json_set_count(total, "cycles", profile->counts->total.cycles);
     json_set_count(total, "sleep_cycles", profile->counts->sleep_cycles);
+    json_set_count(total, "elapsed_ns", profile_elapsed_ns(profile));
 
     g_auto(GStrv) limits = cuts_describe(profile->counts->cut);
     json_set_strings(root, "limits_reached", limits);

@@ -54,8 +54,11 @@ void section_run(const Report *report)
     write_totals(report);
 }
 
-void section_limits(const Report *report)
+void section_caveats(const Report *report)
 {
+    g_autofree char *clock = profile_clock_caveat(report->profile);
+    if (clock)
+        text_line(report->out, "Clock:    %s", clock);
     g_auto(GStrv) sentences = cuts_describe(report->profile->counts->cut);
     for (char **sentence = sentences; *sentence; sentence++)
         text_line(report->out, "Limit:    %s", *sentence);
@@ -106,7 +109,7 @@ char *summary_text(const Profile *profile)
     const Report report = {profile, &options, g_string_new(NULL)};
     write_machine(&report);
     write_totals(&report);
-    section_limits(&report);
+    section_caveats(&report);
     write_hottest(&report);
     section_lr_samples(&report);
     section_measurements(&report);

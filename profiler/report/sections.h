@@ -12,7 +12,7 @@ typedef struct {
 } Report;
 
 void section_run(const Report *report);
-void section_limits(const Report *report);
+void section_caveats(const Report *report);
 void section_assumptions(const Report *report);
 void section_flat(const Report *report);
 void section_callers(const Report *report);

@@ -91,6 +91,12 @@ static const Column run_columns[] = {
     {0},
 };
 
+static const Column earlier_clock_columns[] = {
+    NUMBER("cycles", RunInfo, earlier_cycles),
+    NUMBER("nanoseconds", RunInfo, earlier_ns),
+    {0},
+};
+
 static const Column exception_name_columns[] = {
     NUMBER("number", ExceptionName, number),
     COLUMN("name", ExceptionName, name, COLUMN_TEXT),
@@ -341,5 +347,7 @@ const Table store_tables[] = {
     {"timeline", COUNTED(timeline), .columns = timeline_columns},
     {"arguments", COUNTED(arguments), .columns = argument_columns, .added_later = true},
     {"variables", COUNTED(variables), .columns = variable_columns, .added_later = true},
+    {"earlier_clocks", IN_RUN, .array = TABLE_SINGLE_ROW, .columns = earlier_clock_columns,
+     .added_later = true},
     {0},
 };

@@ -117,11 +117,44 @@ START_TEST(the_flash_cache_hides_wait_states)
 }
 END_TEST
 
+// 20 ms at 16 MHz, and then 50 ms at 168 MHz. Counting may start half way through either.
+START_TEST(a_profile_says_that_its_clock_changed)
+{
+    // clang-format off
+    build_firmware(CODE(volatile int n; void count(void) { n++; }
+                        NOINLINE void early(void) { while (n < 20) sleep(); }
+                        NOINLINE void late(void) { while (n < 70) sleep(); }
+                        int main(void) { handle(6, count); while (n < 10) sleep(); early();
+                                         f4_run_at_168_mhz(); while (n < 45) sleep(); late(); return 0; }), STM32);
+    // clang-format on
+    static const char *const cases[][3] = {
+        {"", "[70,320]\n", "ran before the clock became 168 MHz. The run took 70.0 ms"},
+        {"--from early", "[60,160]\n", "The run took 60.0 ms"},
+        {"--from late", "[25,0]\n", NULL},
+    };
+    g_autofree char *figures =
+        run_ok("thumbprint run -q -o fw.tprof " F4 "--irq 6=1ms %s fw.elf && "
+               "thumbprint report --json fw.tprof | jq -c '[.total.elapsed_ns / 1e6, "
+               ".run.cycles_at_earlier_clocks / 1e3] | map(round)'",
+               cases[_i][0]);
+    ck_assert_str_eq(figures, cases[_i][1]);
+    static const char *const commands[] = {"report", "check --deadline count=1ms"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *text = run_ok("thumbprint %s fw.tprof 2>&1", commands[i]);
+        if (cases[_i][2])
+            assert_contains(text, cases[_i][2]);
+        else
+            ck_assert_ptr_null(strstr(text, "approximate"));
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("stm32");
     TCase *tcase = test_case(suite, "stm32");
     tcase_add_loop_test(tcase, scenario, 0, G_N_ELEMENTS(scenarios));
     tcase_add_test(tcase, the_flash_cache_hides_wait_states);
+    tcase_add_loop_test(tcase, a_profile_says_that_its_clock_changed, 0, 3);
     return suite;
 }

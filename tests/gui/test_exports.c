@@ -1,8 +1,6 @@
 // The call graph's exports, each read by a real reader: jq, an XML parser, Graphviz and Chromium.
 #include "tests/gui/plant.h"
 
-#include <unistd.h>
-
 static char *ask_graph(const char *arguments, const char *filter)
 {
     return g_strchomp(run_ok("thumbprint export --format graph-json -o graph.json %s && "
@@ -66,13 +64,9 @@ START_TEST(the_page_works_in_chromium)
     g_autofree char *page =
         run_ok("thumbprint export --format html -o - plant.tprof | tee page.html");
     assert_contains(page, "default-src 'none'");
-    g_autofree char *seen = run_ok(
-        "{ echo '<script>'; cat \"$SOURCE/tests/gui/page_driver.js\"; echo '</script>'; } "
-        ">>page.html && "
-        "HOME=\"$PWD\" chromium --headless %s --disable-gpu --disable-quic --no-first-run "
-        "--disable-background-networking --disable-component-update --disable-sync "
-        "--user-data-dir=chromium --window-size=1280,720 --dump-dom \"file://$PWD/page.html\"",
-        geteuid() == 0 ? "--no-sandbox" : "");
+    g_free(run_ok("{ echo '<script>'; cat \"$SOURCE/tests/gui/page_driver.js\"; echo '</script>'; "
+                  "} >>page.html"));
+    g_autofree char *seen = open_page("page.html");
     assert_contains(strstr(seen, "<body"), "\nfirst: copy\n"
                                            "most called: fib\n"
                                            "reversed: fib\n"

@@ -1,5 +1,7 @@
 #include "tests/profiler/profiles.h"
 
+#include <unistd.h>
+
 void build_firmware(const char *name, const char *source, const char *flags)
 {
     g_free(run_ok(
@@ -49,4 +51,30 @@ uint64_t query_number(const char *arguments, const char *filter)
     ck_assert_msg(g_ascii_string_to_unsigned(answer, 10, 0, G_MAXUINT64, &number, NULL),
                   "%s gave '%s'", filter, answer);
     return number;
+}
+
+char *open_page(const char *file)
+{
+    return run_ok(
+        "HOME=\"$PWD\" chromium --headless %s --disable-gpu --disable-quic --no-first-run "
+        "--disable-background-networking --disable-component-update --disable-sync "
+        "--user-data-dir=chromium --window-size=1280,720 --dump-dom \"file://$PWD/%s\"",
+        geteuid() == 0 ? "--no-sandbox" : "", file);
+}
+
+char *read_trace(const char *profile)
+{
+    g_free(run_ok("V=\"$(go env GOROOT)/src/cmd/trace/static\" && "
+                  "sed -n '/<script>/,/<\\/script>/p' \"$V/trace_viewer_full.html\" | "
+                  "sed '1s/.*<script>//; $s/<\\/script>.*//' >viewer.js && "
+                  "thumbprint export --format trace -o - %s | jq -Rrs '\"const text = "
+                  "\\(@json);\"' >trace.js && "
+                  "printf '<meta charset=utf-8><body><script src=\"%%s\"></script>' "
+                  "\"$V/webcomponents.min.js\" viewer.js trace.js "
+                  "\"$SOURCE/tests/profiler/trace_reader.js\" >trace.html",
+                  profile));
+    g_autofree char *page = open_page("trace.html");
+    const char *answer = strstr(page, "<xmp>");
+    ck_assert_msg(answer, "%.2000s", page);
+    return g_strdup(answer);
 }

@@ -19,6 +19,12 @@ void save_profile(const Profile *profile, const char *file);
 char *query(const char *arguments, const char *filter);
 uint64_t query_number(const char *arguments, const char *filter);
 
+// The document of a page in the scratch folder, once Chromium has run its scripts.
+char *open_page(const char *file);
+
+// Exports a profile's timeline, and gives what trace_reader.js finds in it.
+char *read_trace(const char *profile);
+
 #define assert_query(arguments, filter, expected)                                                  \
     do {                                                                                           \
         g_autofree char *answer = query(arguments, filter);                                        \

@@ -182,20 +182,32 @@ START_TEST(genhtml_shows_what_was_reached)
 }
 END_TEST
 
-START_TEST(the_trace_has_nested_spans_on_named_tracks)
+START_TEST(lcov_counts_both_ways_of_each_branch)
 {
-    g_autofree char *answer =
-        read_back("tasks", "trace",
-                  "jq -c '.traceEvents | map(select(.ph == \"X\") | .from = (.ts * 1000 | round)"
-                  " | .to = .from + (.dur * 1000 | round)) as $spans"
-                  " | [($spans | map(select(.name == \"SysTick\")) | length),"
-                  "    any(.args.name == \"<task worker#2>\"),"
-                  "    ([$spans[] as $a | $spans[] | select(.tid == $a.tid and $a.from < .from"
-                  "      and .from < $a.to and $a.to < .to)] | length),"
-                  "    ($spans | map(select(.name == \"SysTick\").from) | (.[2] - .[1]) / 1000 | "
-                  "round)]' out");
+    // Unoptimised, each condition in the source is one branch.
+    make_profile("plain", "calls", "-O0 '-DENDING=if (sink == 99) while (sink) continue'", "");
+    g_autofree char *records = read_back(
+        "plain", "lcov",
+        "lcov -q --rc lcov_branch_coverage=1 -e out '*calls.c' | grep ^BR | cut -d, -f4 | "
+        "paste -d/ - -");
+    // The loop of spin(), recurse()'s test, main()'s loop, and the ending's `if` and `while`.
+    ck_assert_str_eq(records, "12/1998\n4/1\n1/10\n0/1\n-/-\nBRF:10/BRH:7\n");
+}
+END_TEST
+
+// The viewer of chrome://tracing comes with Go. It warns of what the format does not allow.
+START_TEST(chromes_viewer_nests_the_trace)
+{
+    g_autofree char *seen = read_trace("tasks.tprof");
+    assert_contains(seen, "warnings: 0\n");
+    assert_contains(seen, "\n<task worker#2>: thread_start > worker > yield\n");
+    assert_contains(seen, "\ncalls in handlers: PendSV_Handler > next_thread\n");
+    assert_contains(seen, "\nrunning task: logger\n");
     // The tick is every 500 cycles at 25 MHz.
-    ck_assert_str_eq(answer, "[3,true,0,20]\n");
+    g_autofree char *ticks = read_back("tasks", "trace",
+                                       "jq -c '[.traceEvents[] | select(.name == \"SysTick\").ts] "
+                                       "| [length, (.[2] - .[1] | round)]' out");
+    ck_assert_str_eq(ticks, "[3,20]\n");
 }
 END_TEST
 
@@ -289,7 +301,8 @@ Suite *test_suite(void)
     tcase_add_test(tcase, pprof_agrees);
     tcase_add_test(tcase, flamegraph_agrees);
     tcase_add_test(tcase, genhtml_shows_what_was_reached);
-    tcase_add_test(tcase, the_trace_has_nested_spans_on_named_tracks);
+    tcase_add_test(tcase, lcov_counts_both_ways_of_each_branch);
+    tcase_add_test(tcase, chromes_viewer_nests_the_trace);
     tcase_add_loop_test(tcase, a_hostile_name_stays_text, 0, G_N_ELEMENTS(outputs));
     tcase_add_test(tcase, a_name_cannot_split_a_record);
     tcase_add_loop_test(tcase, a_failed_export_keeps_the_old_file, 0, G_N_ELEMENTS(misuses));

@@ -148,7 +148,7 @@ START_TEST(a_run_merged_with_itself_doubles_sums_and_keeps_peaks)
     static const char doubled[] =
         "walk(if type == \"object\" then with_entries(if (.value | type) == \"number\" and (.key | "
         "test(\"^(self_.*|total_.*|calls|returns|count|cycles|instructions|switches|samples|wrong|"
-        "accepted|discarded|no_code|runs)$\")) then .value *= 2 else . end) else . end)";
+        "accepted|discarded|no_code|runs|elapsed_ns)$\")) then .value *= 2 else . end) else . end)";
     g_free(run_ok("thumbprint merge -o sum.tprof tasks.tprof tasks.tprof"));
     g_autofree char *filter = g_strconcat("del(.measurements) | ", doubled, NULL);
     static const char *const forms[] = {"--tree --lines --stack", "--arcs lr"};

@@ -21,11 +21,10 @@ static void append_head(GString *out, const Profile *profile)
     g_string_append(out, " - thumbprint</title>\n<style>\n" PAGE_CSS "</style>\n<header><h1>");
     append_markup(out, run->firmware);
     g_autofree char *clock = text_frequency(run->clock_hz);
-    g_autofree char *facts = g_strdup_printf(
-        "%s at %s · %s cycles (%s) · %s instructions · %s", run->core ? run->core : "", clock,
-        label_count(profile->counts->total.cycles).text,
-        run->cycle_model ? run->cycle_model : "modelled",
-        label_count(profile->counts->total.instructions).text, run->message ? run->message : "");
+    g_autofree char *facts =
+        g_strdup_printf("%s at %s · %s cycles (%s) · %s instructions · %s", run->core, clock,
+                        label_count(profile->counts->total.cycles).text, run->cycle_model,
+                        label_count(profile->counts->total.instructions).text, run->message);
     g_string_append(out, "</h1><p>");
     append_markup(out, facts);
     g_string_append(out, "</p></header>\n");
