@@ -29,10 +29,11 @@ void memory_protection_changed(Cpu *cpu)
     memory_privilege_changed(cpu);
 }
 
+// A watch does not wrap round: it ends with the address space.
 static bool watch_covers(const Watch *watch, uint32_t address, uint32_t size, Access access)
 {
-    return (watch->access & access) &&
-           (address - watch->base < watch->size || watch->base - address < size);
+    return (watch->access & access) && address < (uint64_t)watch->base + watch->size &&
+           watch->base < (uint64_t)address + size;
 }
 
 static bool page_is_watched(const AddressSpace *space, uint32_t page, Access access)
