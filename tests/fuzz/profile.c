@@ -117,10 +117,12 @@ static void edit_bytes(const char *path, const Edit *edits, size_t count)
 // The number of bytes after the last whole edit chooses the profile.
 static void write_edited(const char *path, GBytes *input)
 {
-    static const char *const originals[] = {FIXTURE("tasks.tprof"), FIXTURE("program.tprof")};
+    static const char *const originals[] = {FIXTURE("tasks.tprof"), FIXTURE("program.tprof"),
+                                            FIXTURE("full.tprof")};
     size_t size = 0;
     const Edit *edits = g_bytes_get_data(input, &size);
-    g_autoptr(GBytes) original = read_file(originals[size % G_N_ELEMENTS(originals)]);
+    g_autoptr(GBytes) original =
+        read_file(originals[size % sizeof *edits % G_N_ELEMENTS(originals)]);
     write_file(path, original);
     edit_rows(path, edits, size / sizeof *edits);
     edit_bytes(path, edits, size / sizeof *edits);

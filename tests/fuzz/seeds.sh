@@ -40,11 +40,9 @@ make_boards() {
     echo 1 0x100 -3 >fixtures/samples.txt
 }
 
-# profile NAME FIRMWARE OPTION...: its checksums are 0, as profile.c wants, and its pages small.
+# profile NAME FIRMWARE OPTION...
 profile() {
     thumbprint run -q --no-gmon -o "fixtures/$1.tprof" --timeline --lr-sample 31 "${@:3}" "$2"
-    sqlite3 "fixtures/$1.tprof" 'UPDATE checksums SET crc32 = 0; PRAGMA page_size = 512; VACUUM'
-    cp "fixtures/$1.tprof" seeds/profile
 }
 
 make_profiles() {
@@ -53,8 +51,14 @@ make_profiles() {
         -Wl,--no-warn-rwx-segments,-z,max-page-size=4 "$sources/start.c" "$sources/tasks.c"
     profile tasks fixtures/tasks.elf --measure wait_for_ticks
     profile program seeds/elf/m0 --values --measure sum
+    zcat "$tests/profiler/formats/1-full.tprof.gz" >fixtures/full.tprof
+    for file in fixtures/*.tprof; do # profile.c wants checksums of 0
+        sqlite3 "$file" 'UPDATE checksums SET crc32 = 0; PRAGMA page_size = 512; VACUUM'
+    done
+    cp fixtures/tasks.tprof seeds/profile
     printf '\0\7\1\2\3\0\0\0' >seeds/profile/edit-tasks
     printf '\1\15\4\1\3\0\0\0\0' >seeds/profile/edit-program
+    printf '\1\6\2\0\3\0\0\0\0\0' >seeds/profile/edit-full
 }
 
 # guest NAME SETTINGS KIND OPTION...: SETTINGS is guest.c's, as escapes for printf.

@@ -59,6 +59,9 @@ void exercise_image(const Image *image)
     }
     if (count > 0)
         g_assert_true(image_find_procedure(image, procedures[0].name, NULL) == &procedures[0]);
-    image_find_symbol(image, "e", NULL);
+    g_autoptr(GError) candidates = NULL;
+    image_find_symbol(image, "e", &candidates);
+    image_find_symbol(image, "program.c:visit (Node const*)", NULL);
+    image_line_rows(image, &count);
     g_assert_nonnull(image_cpu_name(image));
 }
