@@ -120,12 +120,20 @@ void cpu_begin_trial(Cpu *cpu)
     cpu->before_trial = cpu->state;
     cpu->trial_break = cpu->last_break;
     cpu->in_trial = true;
-    space_begin_trial(&cpu->space);
+    space_begin_journal(&cpu->space);
+}
+
+bool cpu_trial_changed_memory(const Cpu *cpu)
+{
+    return space_has_changed(&cpu->space);
 }
 
 void cpu_end_trial(Cpu *cpu)
 {
-    space_end_trial(&cpu->space);
+    space_undo(&cpu->space);
+    space_end_journal(&cpu->space);
+    // The trial may have changed the MPU or the privilege level.
+    space_flush_pages(&cpu->space);
     cpu->state = cpu->before_trial;
     cpu->last_break = cpu->trial_break;
     cpu->in_trial = false;

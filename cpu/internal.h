@@ -3,6 +3,7 @@
 
 #include "cpu/cpu.h"
 #include "cpu/engine/cache.h"
+#include "cpu/engine/idle.h"
 #include "cpu/engine/trial_slots.h"
 #include "cpu/memory/space.h"
 #include "cpu/native/native.h"
@@ -40,6 +41,7 @@ struct Cpu {
     bool in_trial;
     CpuState before_trial;
 
+    Idle idle;
     Native native;
     Shadow shadow;
     Cache cache;

@@ -143,6 +143,7 @@ void cache_flush(Cpu *cpu)
     cache->flush_wanted = false;
     if (cache->blocks->len == 0)
         return;
+    cache->flushes++;
     cache_settle_counts(cpu);
     shadow_forget_links(cpu);
     native_flush(&cpu->native);

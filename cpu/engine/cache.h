@@ -15,6 +15,7 @@ typedef struct {
     Block *unlinked;    // never fits, so that a link to it takes the slow path
     Block *no_link;     // a link that stays that way
     const Slot *paused; // the next to run when time last ran out within a block
+    uint64_t flushes;
     bool flush_wanted;
     bool keeps_literals; // as loads, and does not fold them into constants
 

@@ -1,5 +1,7 @@
 // The dispatcher. It runs whole blocks while they are sure to end before the next event, and then
 // single instructions, so that when an interrupt lands never depends on the engine.
+#include "cpu/engine/run.h"
+
 #include "cpu/engine/step.h"
 #include "cpu/engine/tally.h"
 #include "cpu/execute/registers.h"
@@ -71,8 +73,7 @@ static void sample_if_due(Cpu *cpu)
         shadow_sample_lr(cpu);
 }
 
-// The block to run next, or NULL if a fault or a breakpoint comes first.
-static Block *prepare(Cpu *cpu)
+Block *run_prepare(Cpu *cpu)
 {
     Shadow *shadow = &cpu->shadow;
     Block *block = current_block(cpu);
@@ -97,7 +98,7 @@ static uint64_t deadline(const Cpu *cpu, uint64_t until)
     return cpu->in_trial ? event : MIN(event, cpu->shadow.next_sample);
 }
 
-static void step_through(Cpu *cpu, const Slot *slot, uint64_t end)
+void run_stepping(Cpu *cpu, const Slot *slot, uint64_t end)
 {
     const Slot *last = &slot->block->slots[slot->block->length - 1];
     while (step_slot(cpu, slot) && slot++ != last && !cpu->attention) {
@@ -120,23 +121,25 @@ static bool finish_paused_block(Cpu *cpu, uint64_t until)
         slot->block->procedure != frame_procedure(cpu->shadow.frame))
         return false;
     sample_if_due(cpu);
-    step_through(cpu, slot, deadline(cpu, until));
+    run_stepping(cpu, slot, deadline(cpu, until));
     return true;
 }
 
 static void run_block(Cpu *cpu, uint64_t until)
 {
-    Block *block = finish_paused_block(cpu, until) ? NULL : prepare(cpu);
+    Block *block = finish_paused_block(cpu, until) ? NULL : run_prepare(cpu);
     if (block == NULL)
         return;
     uint64_t end = deadline(cpu, until);
     uint64_t needed = cpu->state.clock.cycles + block->most_cycles;
     if (cpu->config.engine == ENGINE_STEP || needed > end || cpu->attention) {
-        step_through(cpu, block->slots, end);
+        run_stepping(cpu, block->slots, end);
         return;
     }
-    cpu->deadline = end;
-    cpu->limit = MIN(end, needed + SLICE_CYCLES);
+    if (cpu->state.clock.cycles >= cpu->idle.next_look)
+        return idle_look(cpu, end);
+    cpu->deadline = CLAMP(cpu->idle.next_look, needed, end);
+    cpu->limit = MIN(cpu->deadline, needed + SLICE_CYCLES);
     block->ops->run(cpu, block->ops);
 }
 
@@ -169,7 +172,7 @@ CpuStop cpu_step(Cpu *cpu)
         step_in_trial(cpu);
         return cpu->stop;
     }
-    const Block *block = prepare(cpu);
+    const Block *block = run_prepare(cpu);
     if (block)
         step_slot(cpu, block->slots);
     return cpu->stop;

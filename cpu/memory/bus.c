@@ -23,13 +23,14 @@ void space_store(Cpu *cpu, uint32_t address, uint8_t *host, const void *bytes, u
 {
     if (cpu->space.originals)
         journal(&cpu->space, host, size);
-    else if (memcmp(host, bytes, size) != 0)
+    if (!cpu->in_trial && memcmp(host, bytes, size) != 0)
         code_overwritten(cpu, address, host, size);
     memcpy(host, bytes, size);
 }
 
-static bool transfer_device(const Region *region, Transfer *transfer)
+static bool transfer_device(Cpu *cpu, const Region *region, Transfer *transfer)
 {
+    cpu->space.noticed_accesses++;
     uint32_t offset = transfer->address - region->origin;
     uint32_t mask = UINT32_MAX >> (32 - 8 * transfer->size);
     if (region->ops == NULL)
@@ -44,9 +45,9 @@ static bool transfer_device(const Region *region, Transfer *transfer)
 static bool transfer_plain(Cpu *cpu, const Region *region, Transfer *transfer)
 {
     if (region == NULL || (region->kind == REGION_ROM && transfer->is_write))
-        return transfer_device(&cpu->space.fallback, transfer);
+        return transfer_device(cpu, &cpu->space.fallback, transfer);
     if (!region_is_memory(region))
-        return transfer_device(region, transfer);
+        return transfer_device(cpu, region, transfer);
 
     uint8_t *host = region_host(region, transfer->address);
     if (transfer->is_write)
@@ -119,7 +120,7 @@ bool cpu_bus_write(Cpu *cpu, uint32_t address, uint32_t size, uint32_t value)
     return carry(cpu, &(Transfer){address, size, value, true});
 }
 
-void space_begin_trial(AddressSpace *space)
+void space_begin_journal(AddressSpace *space)
 {
     space->originals = g_hash_table_new(NULL, NULL);
     page_table_flush(&space->write);
@@ -130,20 +131,22 @@ static void restore_byte(void *host, void *original, void *unused G_GNUC_UNUSED)
     *(uint8_t *)host = (uint8_t)GPOINTER_TO_UINT(original);
 }
 
-void space_end_trial(AddressSpace *space)
+void space_undo(AddressSpace *space)
 {
     g_hash_table_foreach(space->originals, restore_byte, NULL);
-    g_clear_pointer(&space->originals, g_hash_table_unref);
-    // The trial may have changed the MPU or the privilege level.
-    space_flush_pages(space);
 }
 
-bool cpu_trial_changed_memory(const Cpu *cpu)
+void space_end_journal(AddressSpace *space)
+{
+    g_clear_pointer(&space->originals, g_hash_table_unref);
+}
+
+bool space_has_changed(const AddressSpace *space)
 {
     GHashTableIter iter;
     void *host = NULL;
     void *original = NULL;
-    g_hash_table_iter_init(&iter, cpu->space.originals);
+    g_hash_table_iter_init(&iter, space->originals);
     while (g_hash_table_iter_next(&iter, &host, &original)) {
         if (*(const uint8_t *)host != GPOINTER_TO_UINT(original))
             return true;

@@ -51,8 +51,10 @@ static void report_access(Cpu *cpu, uint32_t address, uint32_t size, Access acce
     // Backwards, so that none is missed when a callback removes some.
     for (uint32_t i = watches->len; i > 0 && !cpu->in_trial; i = MIN(i, watches->len)) {
         Watch watch = g_array_index(watches, Watch, --i);
-        if (watch_covers(&watch, address, size, access))
+        if (watch_covers(&watch, address, size, access)) {
+            cpu->space.noticed_accesses++;
             watch.hit(watch.context, address, size, access);
+        }
     }
 }
 
@@ -108,7 +110,7 @@ static void fill_page(Cpu *cpu, uint32_t address, Access access, Permission perm
         return;
     uint8_t *host = region_host(region, first);
     if (access == ACCESS_WRITE &&
-        (region->kind == REGION_ROM || cpu->in_trial || code_in_page(cpu, host)))
+        (region->kind == REGION_ROM || cpu->space.originals || code_in_page(cpu, host)))
         return;
 
     PageTable *table = access == ACCESS_WRITE ? &cpu->space.write : &cpu->space.read;

@@ -33,7 +33,8 @@ typedef struct {
     GPtrArray *banks; // the host memory behind them
     Region fallback;
     GArray *watches;
-    GHashTable *originals; // in a trial: host address to the byte that it held before
+    uint64_t noticed_accesses; // by a device or a watch
+    GHashTable *originals;     // the journal, if any: host address to the byte that it held before
     PageTable read, write;
     PageTable slow_read; // in place of `read` where there are wait states to charge
 } AddressSpace;
@@ -47,7 +48,7 @@ const Region *space_find(const AddressSpace *space, uint32_t address);
 // The host address of RAM or ROM, or NULL. It has the guest's offset within a page.
 uint8_t *space_host(const AddressSpace *space, uint32_t address);
 
-// Stores within one page of memory, keeping a trial's journal and translated code true.
+// Stores within one page of memory, keeping the journal and translated code true.
 void space_store(Cpu *cpu, uint32_t address, uint8_t *host, const void *bytes, uint32_t size);
 
 // How many bytes from the page at `base` on are plain memory, wait states aside.
@@ -56,8 +57,11 @@ uint32_t space_plain_bytes(const Cpu *cpu, uint32_t base, Access access);
 void page_table_flush(PageTable *table);
 void space_flush_pages(AddressSpace *space);
 
-void space_begin_trial(AddressSpace *space);
-void space_end_trial(AddressSpace *space);
+// While there is a journal, every store takes the slow path.
+void space_begin_journal(AddressSpace *space);
+bool space_has_changed(const AddressSpace *space);
+void space_undo(AddressSpace *space);
+void space_end_journal(AddressSpace *space);
 
 static inline bool region_is_memory(const Region *region)
 {

@@ -147,6 +147,15 @@ static bool call_if_linked_before(Cpu *cpu, const Branch *branch)
     return site != COUNTS_NONE;
 }
 
+// With LR and SP as the top call found them, a jump to an entry can be nothing else. The fast
+// engines rely on that.
+static bool is_plain_tail_call(const Cpu *cpu, const Branch *branch)
+{
+    const Frame *top = cpu->shadow.frame;
+    return is_entry(cpu, branch->procedure) && !(top->flags & (FRAME_TAIL | FRAME_MOVED)) &&
+           cpu->state.r[LR] == top->return_address && cpu->state.r[SP] == top->entry_sp;
+}
+
 static void jump(Cpu *cpu, const Branch *branch)
 {
     if (branch->indirect && is_return(cpu, branch)) {
@@ -160,7 +169,7 @@ static void jump(Cpu *cpu, const Branch *branch)
         cpu->shadow.frame->edge->flags |= EDGE_VECTOR;
         look_through(cpu, branch->procedure, CALL_VOID);
     } else if (!call_if_linked_before(cpu, branch)) {
-        if (branch->indirect)
+        if (branch->indirect && !is_plain_tail_call(cpu, branch))
             leave_indirectly(cpu, branch);
         else
             tail_call(cpu, branch);

@@ -51,6 +51,7 @@ static bool rejoin_chain(Cpu *cpu, Edge *edge)
     if (first == NULL)
         return false;
     edge->unfinished++;
+    cpu->shadow.counted_elsewhere++;
     call_unwind(cpu, first, CALL_RETURNED);
     return true;
 }
@@ -69,8 +70,10 @@ void call_open(Cpu *cpu, uint32_t site, uint32_t callee, uint8_t flags, uint32_t
     if (tail && rejoin_chain(cpu, edge))
         return;
     frame_push(cpu, edge, return_address, link, tail ? FRAME_TAIL : 0);
-    if (shadow->observer)
+    if (shadow->observer) {
+        shadow->counted_elsewhere++;
         observer_call_opened(cpu);
+    }
 }
 
 void call_close(Cpu *cpu, CallEnd end)

@@ -29,6 +29,7 @@ static void count_mcount_call(Cpu *cpu)
         g_hash_table_add(cpu->shadow.mcount_arcs, arc);
     }
     arc->calls++;
+    cpu->shadow.counted_elsewhere++;
     // Only a call instruction gives a frame a link, and its return address goes with its site.
     const Frame *top = cpu->shadow.frame;
     if (!(top->flags & FRAME_TAIL) && top->link != &cpu->cache.no_link)

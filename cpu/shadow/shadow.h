@@ -37,6 +37,7 @@ typedef struct {
     uint64_t next_sample; // by the CPU's clock
     Observer *observer;   // NULL unless single calls or the timeline are recorded
 
+    uint64_t counted_elsewhere; // calls that added to more than the edge of a frame
     Cost uncounted;
     uint64_t uncounted_sleep;
     uint32_t cut;

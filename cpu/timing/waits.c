@@ -47,6 +47,7 @@ static void insert_in_order(LineCache *cache, uint32_t line)
 // Hits do not reorder `held`. A line that turns out to have had one is moved to its place now.
 void line_cache_fill(LineCache *cache, uint32_t capacity, uint32_t line)
 {
+    cache->fills++;
     while (cache->count >= capacity) {
         HeldLine oldest = *held(cache, 0);
         cache->first++;

@@ -12,7 +12,7 @@ typedef struct {
 } HeldLine;
 
 typedef struct {
-    uint64_t uses;
+    uint64_t uses, fills;
     uint64_t last_use[CACHE_TAGS];        // 0 unless the line is held
     HeldLine held[SPEED_MAX_CACHE_LINES]; // a ring, by rising `use`
     uint32_t first, count;

@@ -26,7 +26,8 @@ test_programs += [
       'program.c',
       'statement.c',
       'test_engines.c',
+      'waiting.c',
     ),
-    'deps': [decode_test_dep],
+    'deps': [decode_test_dep, snippet_dep],
   },
 ]

@@ -140,7 +140,9 @@ static uint64_t next_cut(const Machine *machine, uint64_t until)
     case CUT_NEVER:
         return until;
     case CUT_AT_RANDOM: {
-        uint64_t cut = now + 1 + below(machine->cuts, one_in(machine->cuts, 4) ? 20 : 1000);
+        uint64_t cut =
+            now + 1 +
+            below(machine->cuts, one_in(machine->cuts, 4) ? 20 : 1000 * machine->play->pace);
         return MIN(cut, until);
     }
     default:
@@ -208,7 +210,8 @@ static void run_all(Machine *machine)
     restart(machine);
     while (cpu_now(machine->cpu) < machine->play->cycles) {
         uint64_t event =
-            cpu_now(machine->cpu) + 1 + below(machine->rand, one_in(machine->rand, 4) ? 60 : 1200);
+            cpu_now(machine->cpu) + 1 +
+            below(machine->rand, one_in(machine->rand, 4) ? 60 : 1200 * machine->play->pace);
         bool alive = run_until(machine, MIN(event, machine->play->cycles));
         if (alive && event > machine->play->cycles)
             return;

@@ -18,6 +18,7 @@ typedef struct {
     Engine engine;
     Cutting cutting;
     GArray *trace; // uint32_t
+    uint32_t pace; // stretches the time between events
 } Play;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "tests/differential/operands.h"
 #include "tests/differential/statement.h"
+#include "tests/differential/waiting.h"
 
 // Functions from here on call nothing.
 enum { SLOT_FIRST_LEAF = SLOT_COUNT - 4 };
@@ -328,7 +329,7 @@ static void emit_function(Writer *writer)
         emit(writer, "bx lr");
 }
 
-static void emit_runtime(Writer *writer)
+static void emit_runtime(Writer *writer, Temper temper)
 {
     GRand *rand = writer->rand;
     emit(writer, ".syntax unified; .equ STACK_TOP, %#x; .equ DATA, %#x", RAM_BASE + RAM_BYTES - 8,
@@ -341,23 +342,28 @@ static void emit_runtime(Writer *writer)
     emit(writer, ".equ V8, %d", core_has(writer->core, FEATURE_V8));
     emit(writer, ".equ MPU, %d", one_in(rand, 4));
     emit(writer, ".equ TASKS, %d", one_in(rand, 3));
-    emit(writer, ".equ TICK_PERIOD, %u", 200 + below(rand, 2000));
+    emit(writer, ".equ TICK_PERIOD, %u", (200 + below(rand, 2000)) * pace_of(temper));
     emit(writer, ".equ HANDLER, f%u", SLOT_FIRST_LEAF + below(rand, SLOT_COUNT - SLOT_FIRST_LEAF));
     emit(writer, ".equ main, f%u", SLOT_MAIN);
     emit(writer, ".include \"runtime_%s.s\"", is_m(writer) ? "m" : "classic");
 }
 
-char *program_generate(Target target, GRand *rand)
+static void emit_main(Writer *writer)
+{
+    emit(writer, "1: ldr r7, =DATA");
+    for (uint32_t slot = SLOT_COUNT; slot-- > SLOT_FIRST_FUNCTION;)
+        emit(writer, "bl f%u", slot);
+    emit(writer, one_in(writer->rand, 16) ? "b ." : "b 1b");
+}
+
+char *program_generate(Target target, Temper temper, GRand *rand)
 {
     Writer writer;
     writer_init(&writer, core_get(target.core), rand);
-    emit_runtime(&writer);
+    emit_runtime(&writer, temper);
 
     begin_function(&writer, SLOT_MAIN, target.thumb);
-    emit(&writer, "1: ldr r7, =DATA");
-    for (uint32_t slot = SLOT_COUNT; slot-- > SLOT_FIRST_FUNCTION;)
-        emit(&writer, "bl f%u", slot);
-    emit(&writer, one_in(rand, 16) ? "b ." : "b 1b");
+    (temper == TEMPER_BUSY ? emit_main : emit_waiting_function)(&writer);
 
     // The hook is trapped, so its body never runs.
     begin_function(&writer, SLOT_MCOUNT, target.thumb);
@@ -365,7 +371,7 @@ char *program_generate(Target target, GRand *rand)
 
     for (uint32_t slot = SLOT_FIRST_FUNCTION; slot < SLOT_COUNT; slot++) {
         begin_function(&writer, slot, target.thumb != (!is_m(&writer) && one_in(rand, 6)));
-        emit_function(&writer);
+        (temper == TEMPER_BUSY ? emit_function : emit_waiting_function)(&writer);
     }
     char *text = g_strdup(writer.text->str);
     writer_clear(&writer);

@@ -20,5 +20,14 @@ enum {
     DEVICE_BYTES = 0x1000,
 };
 
+typedef enum { TEMPER_BUSY, TEMPER_WAITING } Temper;
+
+// Events come this many times further apart for a program that waits, so that there is time to
+// skip.
+static inline uint32_t pace_of(Temper temper)
+{
+    return temper == TEMPER_WAITING ? 40 : 1;
+}
+
 // On a classic core, most functions are in the target's state and the others are not.
-char *program_generate(Target target, GRand *rand);
+char *program_generate(Target target, Temper temper, GRand *rand);

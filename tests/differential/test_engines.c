@@ -2,12 +2,12 @@
 // anywhere: equal state, equal memory and equal counts. THUMBPRINT_SEED=N runs that program alone.
 #include "tests/differential/play.h"
 #include "tests/differential/program.h"
-#include "tests/support/support.h"
+#include "tests/support/snippet.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { CYCLES = 60000, TRACE_LINES = 24, MOST_DIFFERENT_LINES = 6 };
+enum { BUSY_CYCLES = 60000, WAITING_CYCLES = 200000, TRACE_LINES = 24, MOST_DIFFERENT_LINES = 6 };
 
 static const char *fpu_option(const Core *core)
 {
@@ -17,12 +17,12 @@ static const char *fpu_option(const Core *core)
 }
 
 // Leaves program.elf in the scratch folder.
-static GBytes *build_program(Target target, uint32_t seed)
+static GBytes *build_program(Target target, Temper temper, uint32_t seed)
 {
     const Core *core = core_get(target.core);
     g_autoptr(GRand) rand =
         g_rand_new_with_seed_array((uint32_t[]){seed, target.core, target.thumb}, 3);
-    g_autofree char *source = program_generate(target, rand);
+    g_autofree char *source = program_generate(target, temper, rand);
     g_autofree char *path = scratch_file("program.s", source);
     g_free(run_ok(
         "arm-none-eabi-as -W -mcpu=%s %s -I \"$SOURCE/tests/differential\" %s -o program.o &&"
@@ -105,10 +105,17 @@ static void fail_with_report(Target target, Play play)
     ck_abort_msg("%s", title);
 }
 
-static Played compare_engines(Target target, uint32_t seed)
+static Played compare_engines(Target target, Temper temper, uint32_t seed)
 {
-    g_autoptr(GBytes) image = build_program(target, seed);
-    Play play = {core_get(target.core), image, seed, CYCLES, ENGINE_STEP, CUT_NEVER, NULL};
+    g_autoptr(GBytes) image = build_program(target, temper, seed);
+    Play play = {core_get(target.core),
+                 image,
+                 seed,
+                 temper == TEMPER_BUSY ? BUSY_CYCLES : WAITING_CYCLES,
+                 ENGINE_STEP,
+                 CUT_NEVER,
+                 NULL,
+                 pace_of(temper)};
     Played expected = play_run(&play);
 
     play.cutting = seed % 4 == 0 ? CUT_NEVER : CUT_AT_RANDOM;
@@ -128,14 +135,14 @@ START_TEST(fast_engines_equal_the_step_engine)
     Target target = targets[_i];
     const char *chosen = g_getenv("THUMBPRINT_SEED");
     if (chosen != NULL) {
-        compare_engines(target, strtoul(chosen, NULL, 10));
+        compare_engines(target, TEMPER_BUSY, strtoul(chosen, NULL, 10));
         return;
     }
     uint32_t programs = is_full_run() ? 200 : 6;
     uint64_t instructions = 0;
     uint32_t addresses = 0;
     for (uint32_t seed = 0; seed < programs; seed++) {
-        Played played = compare_engines(target, 1000 * _i + seed);
+        Played played = compare_engines(target, TEMPER_BUSY, 1000 * _i + seed);
         instructions += played.instructions;
         addresses += played.addresses;
     }
@@ -145,8 +152,45 @@ START_TEST(fast_engines_equal_the_step_engine)
     fflush(stdout);
 
     // Programs that crashed at once, or slept, would agree and prove nothing.
-    ck_assert_uint_gt(instructions, programs * CYCLES / 16);
+    ck_assert_uint_gt(instructions, programs * BUSY_CYCLES / 16);
     ck_assert_uint_gt(addresses, programs * 200);
+}
+END_TEST
+
+// The step engine never skips a round.
+START_TEST(skipping_idle_rounds_changes_nothing)
+{
+    uint32_t programs = is_full_run() ? 100 : 4;
+    uint64_t instructions = 0;
+    for (uint32_t seed = 0; seed < programs; seed++)
+        instructions += compare_engines(targets[_i], TEMPER_WAITING, 1000 * _i + seed).instructions;
+    ck_assert_uint_gt(instructions, programs * WAITING_CYCLES / 16);
+}
+END_TEST
+
+// A handler recurses until its SP is that of the task below, and then jumps to where that stopped.
+START_TEST(a_tail_call_is_not_taken_for_the_end_of_a_handler)
+{
+    compare_engines((Target){CORE_ARM1176JZF_S, true}, TEMPER_WAITING, 10067);
+}
+END_TEST
+
+// On Cortex-M0 a load takes 2 cycles, a comparison 1 and a taken branch 3. Were the rounds not
+// skipped, this would take hours.
+START_TEST(a_long_wait_is_counted_in_full)
+{
+    const uint64_t rounds = UINT64_C(1) << 40;
+    g_autoptr(GBytes) image =
+        snippet_assemble("cortex-m0", "", "1: ldr r2, [r1]; cmp r2, #1; bne 1b");
+    g_autoptr(Cpu) cpu = snippet_load("cortex-m0", image, (Engine)_i);
+    snippet_start(cpu);
+    ck_assert_int_eq(cpu_run(cpu, cpu_now(cpu) + 6 * rounds), CPU_RUNNING);
+
+    g_autoptr(Counts) counts = cpu_counts(cpu);
+    ck_assert_uint_eq(counts->total.cycles, 6 * rounds);
+    ck_assert_uint_eq(counts->instructions->len, 3);
+    for (uint32_t i = 0; i < 3; i++)
+        ck_assert_uint_eq(g_array_index(counts->instructions, InsnCount, i).count, rounds);
 }
 END_TEST
 
@@ -155,5 +199,10 @@ Suite *test_suite(void)
     Suite *suite = suite_create("differential/engines");
     tcase_add_loop_test(test_case(suite, "cores"), fast_engines_equal_the_step_engine, 0,
                         TARGET_COUNT);
+    TCase *idle = test_case(suite, "idle");
+    tcase_add_test(idle, a_tail_call_is_not_taken_for_the_end_of_a_handler);
+    tcase_add_loop_test(idle, a_long_wait_is_counted_in_full, ENGINE_INTERPRETER,
+                        ENGINE_NATIVE + 1);
+    tcase_add_loop_test(idle, skipping_idle_rounds_changes_nothing, 0, TARGET_COUNT);
     return suite;
 }

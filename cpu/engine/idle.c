@@ -1,0 +1,155 @@
+#include "cpu/engine/idle.h"
+
+#include "cpu/engine/run.h"
+#include "cpu/shadow/calls.h"
+#include "cpu/system/inspect.h"
+
+enum {
+    MOST_INSTRUCTIONS = 128, // in a round
+    LEAST_CYCLES = 8192,     // to the next event, for a look to be worth its cost
+    LEAST_INTERVAL = 256,
+    MOST_INTERVAL = 1 << 23,
+};
+
+// The counters that a round may add to, as they were before it.
+typedef struct {
+    GHashTable *tallies; // InsnCount to a copy
+    GHashTable *edges;   // Edge to a copy
+} Before;
+
+// Changes whenever something happens that would not repeat, or that a round does not multiply.
+static uint64_t disturbances(const Cpu *cpu)
+{
+    return cpu->space.noticed_accesses + cpu_clock_reads(cpu) + cpu->waits.instructions.fills +
+           cpu->waits.data.fills + cpu->shadow.counted_elsewhere + cpu->cache.flushes;
+}
+
+static void keep_copy(GHashTable *copies, void *original, size_t size)
+{
+    if (!g_hash_table_contains(copies, original))
+        g_hash_table_insert(copies, original, g_memdup2(original, size));
+}
+
+// One return may end several calls, though no more than a round can open.
+static void note_open_calls(const Cpu *cpu, Before *before)
+{
+    const Frame *frame = cpu->shadow.frame;
+    for (uint32_t i = 0; i <= MOST_INSTRUCTIONS && !(frame->flags & FRAME_ROOT); i++, frame--)
+        keep_copy(before->edges, frame->edge, sizeof(Edge));
+}
+
+// A call that begins within a round is the top one at the start of some block.
+static void note_block(const Cpu *cpu, Before *before, const Block *block)
+{
+    keep_copy(before->edges, cpu->shadow.frame->edge, sizeof(Edge));
+    for (uint32_t i = 0; i < block->length; i++)
+        keep_copy(before->tallies, block->slots[i].tally, sizeof(InsnCount));
+}
+
+// Steps until the registers are as they are now, and gives whether they came to be.
+static bool go_round(Cpu *cpu, uint64_t end, Before *before)
+{
+    const CpuState start = cpu->state;
+    const Strand *strand = cpu->shadow.strand;
+    const Edge *edge = cpu->shadow.frame->edge;
+    ptrdiff_t depth = cpu->shadow.frame - strand->frames;
+    uint64_t disturbed = disturbances(cpu);
+    do {
+        const Block *block = run_prepare(cpu);
+        if (block == NULL)
+            return false;
+        if (before)
+            note_block(cpu, before, block);
+        run_stepping(cpu, block->slots, end);
+        if (cpu->attention || cpu->state.clock.cycles >= end || cpu->shadow.strand != strand ||
+            cpu->state.clock.instructions - start.clock.instructions > MOST_INSTRUCTIONS ||
+            disturbances(cpu) != disturbed)
+            return false;
+    } while (state_key(&cpu->state) != state_key(&start) || !cpu_states_equal(&cpu->state, &start));
+    return cpu->shadow.frame->edge == edge && cpu->shadow.frame - strand->frames == depth;
+}
+
+static void repeat_gain(uint64_t *counter, uint64_t before, uint64_t times)
+{
+    *counter += (*counter - before) * times;
+}
+
+static void repeat_tally(void *original, void *copy, void *times)
+{
+    InsnCount *tally = original;
+    const InsnCount *before = copy;
+    repeat_gain(&tally->count, before->count, *(uint64_t *)times);
+    repeat_gain(&tally->taken, before->taken, *(uint64_t *)times);
+    for (CycleKind kind = 0; kind < CYCLE_KINDS; kind++)
+        repeat_gain(&tally->cycles[kind], before->cycles[kind], *(uint64_t *)times);
+}
+
+static void repeat_edge(void *original, void *copy, void *times)
+{
+    Edge *edge = original;
+    const Edge *before = copy;
+    repeat_gain(&edge->returns, before->returns, *(uint64_t *)times);
+    repeat_gain(&edge->unfinished, before->unfinished, *(uint64_t *)times);
+    for (Nesting nesting = 0; nesting < NESTINGS; nesting++) {
+        Cost *cost = &edge->inclusive[nesting];
+        Cost old = before->inclusive[nesting];
+        repeat_gain(&cost->cycles, old.cycles, *(uint64_t *)times);
+        repeat_gain(&cost->instructions, old.instructions, *(uint64_t *)times);
+    }
+}
+
+// Adds as many rounds like the last, which cost `round`, as end before `end`.
+static void repeat(Cpu *cpu, const Before *before, Cost round, uint64_t end)
+{
+    uint64_t times = (end - 1 - cpu->state.clock.cycles) / round.cycles;
+    Cost skipped = {round.cycles * times, round.instructions * times};
+    g_hash_table_foreach(before->tallies, repeat_tally, &times);
+    g_hash_table_foreach(before->edges, repeat_edge, &times);
+
+    // The calls that began in that round now stand for those of the last.
+    uint64_t began = strand_now(cpu).instructions - round.instructions;
+    for (Frame *frame = cpu->shadow.frame; frame->start.instructions > began; frame--)
+        frame->start = cost_add(frame->start, skipped);
+    cpu->state.clock = cost_add(cpu->state.clock, skipped);
+}
+
+static bool skip_rounds(Cpu *cpu, uint64_t end)
+{
+    g_autoptr(GHashTable) tallies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) edges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Before before = {tallies, edges};
+    Cost start = cpu->state.clock;
+    note_open_calls(cpu, &before);
+    space_begin_journal(&cpu->space);
+    bool repeats = go_round(cpu, end, &before) && !space_has_changed(&cpu->space);
+    space_end_journal(&cpu->space);
+
+    Cost round = cost_sub(cpu->state.clock, start);
+    if (repeats && round.cycles > 0)
+        repeat(cpu, &before, round, end);
+    return repeats;
+}
+
+// From wherever the run stands to the target of a branch, where every round comes by.
+static bool reach_branch_target(Cpu *cpu, uint64_t end)
+{
+    const Block *block = run_prepare(cpu);
+    if (block)
+        run_stepping(cpu, block->slots, end);
+    return block && !cpu->attention && cpu->state.clock.cycles < end;
+}
+
+// The first round costs little if it fails. It also opens the calls that the second one closes, so
+// that the second counts just what every later one will.
+void idle_look(Cpu *cpu, uint64_t end)
+{
+    Idle *idle = &cpu->idle;
+    if (end - cpu->state.clock.cycles < LEAST_CYCLES) {
+        idle->next_look = end + idle->interval;
+        return;
+    }
+    bool found = reach_branch_target(cpu, end) && go_round(cpu, end, NULL) && skip_rounds(cpu, end);
+    idle->interval =
+        CLAMP(found ? idle->interval / 2 : idle->interval * 2, LEAST_INTERVAL, MOST_INTERVAL);
+    idle->next_look = cpu->state.clock.cycles + idle->interval;
+}
