@@ -36,6 +36,7 @@ profiler_sources = files(
   'run_info.c',
   'sources.c',
   'store/load.c',
+  'store/open_file.c',
   'store/rows.c',
   'store/save.c',
   'store/schema.c',

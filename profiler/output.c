@@ -133,12 +133,12 @@ static int open_beside(Output *output)
 {
     g_autofree char *folder = g_path_get_dirname(output->target.path);
     int fd = access(descriptor_folder, X_OK) == 0
-                 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE)
+                 ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, NEW_FILE_MODE)
                  : -1;
     if (fd < 0) {
         // Network and shared folders have no nameless files.
         g_autofree char *name = g_build_filename(folder, ".thumbprint-XXXXXX", NULL);
-        fd = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+        fd = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
         output->temporary = fd < 0 ? NULL : g_steal_pointer(&name);
     }
     if (fd >= 0 && output->target.exists)

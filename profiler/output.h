@@ -25,6 +25,8 @@ bool output_is_stdout(const char *path);
 typedef struct Output Output;
 
 Output *output_open(const char *path, GError **error);
+
+// Unless the output is written in place, its descriptor can seek and read too.
 FILE *output_stream(const Output *output);
 
 // Writes through to the file, so that a full disk is found now.

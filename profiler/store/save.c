@@ -1,8 +1,11 @@
-// Builds the database in memory, and then writes it as one file.
+// Writes a profile as an SQLite database.
 #include "profiler/output.h"
+#include "profiler/store/open_file.h"
 #include "profiler/store/schema.h"
 
 #include <string.h>
+
+enum { LARGE_FIRMWARE = 2 << 20, SMALL_PAGE = 4 << 10, LARGE_PAGE = 32 << 10, CACHED_PAGES = 16 };
 
 static bool execute(sqlite3 *db, const char *sql)
 {
@@ -29,16 +32,26 @@ static int bind_column(sqlite3_stmt *insert, int index, const Column *column, co
                                  SQLITE_STATIC);
     case COLUMN_STRINGS:
         return bind_strings(insert, index, *(char **const *)field);
-    case COLUMN_BYTES: {
-        size_t size;
-        const void *bytes = g_bytes_get_data(*(GBytes *const *)field, &size);
-        return sqlite3_bind_blob64(insert, index, size ? bytes : "", size, SQLITE_STATIC);
-    }
+    case COLUMN_BYTES:
+        return sqlite3_bind_zeroblob64(insert, index, g_bytes_get_size(*(GBytes *const *)field));
     default:
         if (column->nullable && column_get(column, row) == COUNTS_NONE)
             return sqlite3_bind_null(insert, index);
         return sqlite3_bind_int64(insert, index, (sqlite3_int64)column_get(column, row));
     }
+}
+
+// Binding the bytes would copy them all in memory, and a firmware file may be large.
+static bool fill_blob(sqlite3 *db, const Table *table, const Column *column, uint32_t id,
+                      const void *row)
+{
+    size_t size = 0;
+    const void *bytes = g_bytes_get_data(G_STRUCT_MEMBER(GBytes *, row, column->offset), &size);
+    sqlite3_blob *blob = NULL;
+    bool filled =
+        sqlite3_blob_open(db, "main", table->name, column->name, id, true, &blob) == SQLITE_OK &&
+        sqlite3_blob_write(blob, bytes, (int)size, 0) == SQLITE_OK;
+    return sqlite3_blob_close(blob) == SQLITE_OK && filled;
 }
 
 static bool insert_row(sqlite3_stmt *insert, const Table *table, uint32_t id, uint32_t holder,
@@ -52,7 +65,12 @@ static bool insert_row(sqlite3_stmt *insert, const Table *table, uint32_t id, ui
         if (bind_column(insert, index++, column, row) != SQLITE_OK)
             return false;
     }
-    return sqlite3_step(insert) == SQLITE_DONE && sqlite3_reset(insert) == SQLITE_OK;
+    bool inserted = sqlite3_step(insert) == SQLITE_DONE && sqlite3_reset(insert) == SQLITE_OK;
+    for (const Column *column = table->columns; inserted && column->name; column++) {
+        if (column->type == COLUMN_BYTES)
+            inserted = fill_blob(sqlite3_db_handle(insert), table, column, id, row);
+    }
+    return inserted;
 }
 
 static bool write_table(sqlite3 *db, const Table *table, const Stored *stored)
@@ -82,18 +100,22 @@ static bool write_table(sqlite3 *db, const Table *table, const Stored *stored)
     return true;
 }
 
+// Large pages take fewer system calls, but each table needs one at least.
+static int page_size_for(const Stored *stored)
+{
+    const StoredFile *first = &g_array_index(stored->files, StoredFile, 0);
+    return g_bytes_get_size(first->bytes) < LARGE_FIRMWARE ? SMALL_PAGE : LARGE_PAGE;
+}
+
 static bool write_database(sqlite3 *db, const Stored *stored)
 {
-    // Deserializing nothing gives a database in one block, which can be written without a copy.
-    sqlite3_int64 size_limit = STORE_MAX_SIZE;
-    unsigned flags = SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE;
-    g_autofree char *begin = g_strdup_printf("PRAGMA journal_mode = OFF; BEGIN;"
-                                             "PRAGMA application_id = %d; PRAGMA user_version = %d;"
-                                             "CREATE TABLE checksums (name TEXT, crc32 INTEGER)",
-                                             STORE_APPLICATION_ID, STORE_VERSION);
-    if (sqlite3_deserialize(db, "main", NULL, 0, 0, flags) != SQLITE_OK ||
-        sqlite3_file_control(db, "main", SQLITE_FCNTL_SIZE_LIMIT, &size_limit) != SQLITE_OK ||
-        !execute(db, begin))
+    int page_size = page_size_for(stored);
+    g_autofree char *begin = g_strdup_printf(
+        "PRAGMA page_size = %d; PRAGMA max_page_count = %d; PRAGMA cache_size = %d;"
+        "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;"
+        "CREATE TABLE checksums (name TEXT, crc32 INTEGER)",
+        page_size, STORE_MAX_SIZE / page_size, CACHED_PAGES, STORE_APPLICATION_ID, STORE_VERSION);
+    if (!execute(db, begin))
         return false;
     for (const Table *table = store_tables; table->name; table++) {
         if (!write_table(db, table, stored))
@@ -116,6 +138,43 @@ static GArray *describe_files(const Image *image)
     return rows;
 }
 
+static bool cannot_write(const char *path, sqlite3 *db, int problem, GError **error)
+{
+    if (problem == 0 && sqlite3_errcode(db) == SQLITE_FULL)
+        return profile_bad_file(error, "cannot write %s: larger than the limit of %d MiB", path,
+                                STORE_MAX_SIZE >> 20);
+    return profile_bad_file(error, "cannot write %s: %s", path,
+                            problem ? g_strerror(problem) : sqlite3_errmsg(db));
+}
+
+static bool save_to_file(const Stored *stored, const char *path, GError **error)
+{
+    g_autoptr(Output) output = output_open(path, error);
+    if (output == NULL)
+        return false;
+    g_auto(OpenFile) file;
+    open_file_attach(&file, fileno(output_stream(output)));
+    if (!write_database(file.db, stored))
+        return cannot_write(path, file.db, file.problem, error);
+    return output_commit(output, error);
+}
+
+// SQLite writes its pages in any order, so for a pipe they are gathered first.
+static bool save_in_place(const Stored *stored, const char *path, GError **error)
+{
+    g_autoptr(sqlite3) db = NULL;
+    // Deserializing nothing gives a database in one block, which can be written without a copy.
+    sqlite3_int64 size = STORE_MAX_SIZE;
+    unsigned flags = SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE;
+    if (sqlite3_open(":memory:", &db) != SQLITE_OK ||
+        sqlite3_deserialize(db, "main", NULL, 0, 0, flags) != SQLITE_OK ||
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_SIZE_LIMIT, &size) != SQLITE_OK ||
+        !write_database(db, stored))
+        return cannot_write(path, db, 0, error);
+    const void *bytes = sqlite3_serialize(db, "main", &size, SQLITE_SERIALIZE_NOCOPY);
+    return output_write(path, bytes, (size_t)size, error);
+}
+
 bool profile_save(const Profile *profile, const char *path, GError **error)
 {
     g_autoptr(GArray) files = describe_files(profile->image);
@@ -123,13 +182,5 @@ bool profile_save(const Profile *profile, const char *path, GError **error)
     g_array_append_vals(functions, profile->functions, profile->function_count);
     const Stored stored = {(char *)image_sha256(profile->image), files, functions,
                            (RunInfo *)profile->run, (Counts *)profile->counts};
-
-    g_autoptr(sqlite3) db = NULL;
-    if (sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
-            SQLITE_OK ||
-        !write_database(db, &stored))
-        return profile_bad_file(error, "cannot write %s: %s", path, sqlite3_errmsg(db));
-    sqlite3_int64 size;
-    const void *bytes = sqlite3_serialize(db, "main", &size, SQLITE_SERIALIZE_NOCOPY);
-    return output_write(path, bytes, (size_t)size, error);
+    return (output_is_in_place(path) ? save_in_place : save_to_file)(&stored, path, error);
 }
