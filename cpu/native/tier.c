@@ -6,7 +6,7 @@
 
 // Changing the protection of code memory costs as much as compiling dozens of blocks, so a hot
 // block takes along the warm ones that it leads to.
-enum { HOT_ENTRIES = 400, WARM_ENTRIES = 12 };
+enum { HOT_ENTRIES = 120, WARM_ENTRIES = 2 };
 
 bool native_available(void)
 {

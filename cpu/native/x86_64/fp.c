@@ -1,4 +1,4 @@
-// Floating point, by the host's own in the cases that cpu/fp/host.h shows to be the same.
+// Floating point, by the host's own where it is the same. cpu/fp/host.h has the reasons.
 #include "cpu/fp/fp.h"
 #include "cpu/native/x86_64/compiler.h"
 
@@ -40,30 +40,42 @@ static void test_zero(const Compiler *c, CodeSection *out, Rm value)
     x86_alu(out, ADD, size_of(c), in(RCX), in(RCX));
 }
 
-// The result in XMM0 must be finite and clear of underflow, or an exact zero. That of a sum always
-// is, and that of a product or quotient if an operand was zero. Leaves the result in RAX too.
-static void check_result(Compiler *c, bool is_product)
+// Compares the exponent field of XMM0, less `least`, with that of an infinity, less the same.
+static void compare_exponent(Compiler *c, uint32_t least)
+{
+    Size size = size_of(c);
+    // Of the exponent, in the top word with its sign shifted out.
+    uint32_t lsb = fp_fraction_bits(size == QWORD ? FP_DOUBLE : FP_SINGLE) % 32 + 1;
+    x86_op(c->out, X86_MOVD_FROM_XMM, size, XMM0, in(RAX));
+    if (size == QWORD)
+        x86_shift(c->out, ROR, QWORD, in(RAX), 32);
+    x86_op(c->out, X86_LEA, DWORD, RCX, indexed(RAX, RAX, 0, -(int64_t)(least << lsb)));
+    x86_alu_imm(c->out, CMP, DWORD, in(RCX), (UINT32_MAX - least) << lsb);
+}
+
+// A sum that is too small to be normal is exact, and no root is that small, so these need only be
+// finite.
+static void check_sum(Compiler *c)
+{
+    compare_exponent(c, 0);
+    slow_if(c, CC_AE);
+}
+
+// Any other result must also be clear of underflow, unless it is zero because an operand was.
+static void check_product(Compiler *c)
 {
     const Insn *insn = &c->slot->insn;
-    Size size = size_of(c);
-    uint32_t fraction_bits = fp_fraction_bits(insn->dp_operation ? FP_DOUBLE : FP_SINGLE);
-    uint32_t top_exponent = (1U << (8 * size - 1 - fraction_bits)) - 1;
     const void *slow = slow_path(c);
-    x86_op(c->out, X86_MOVD_FROM_XMM, size, XMM0, in(RAX));
-    x86_op(c->out, X86_LEA, size, RCX, indexed(RAX, RAX, 0, 0));
-    x86_shift(c->out, SHR, size, in(RCX), fraction_bits + 1);
-    x86_alu_imm(c->out, SUB, DWORD, in(RCX), 2);
-    x86_alu_imm(c->out, CMP, DWORD, in(RCX), top_exponent - 2);
+    compare_exponent(c, 2);
     x86_jump(c->out, CC_AE, c->cold->at);
 
+    x86_op(c->cold, X86_MOVD_FROM_XMM, size_of(c), XMM0, in(RAX));
     test_zero(c, c->cold, in(RAX));
     x86_jump(c->cold, CC_NE, slow);
-    if (is_product) {
-        test_zero(c, c->cold, fp_register(c, insn->n));
-        x86_jump(c->cold, CC_E, c->out->at);
-        test_zero(c, c->cold, fp_register(c, insn->m));
-        x86_jump(c->cold, CC_NE, slow);
-    }
+    test_zero(c, c->cold, fp_register(c, insn->n));
+    x86_jump(c->cold, CC_E, c->out->at);
+    test_zero(c, c->cold, fp_register(c, insn->m));
+    x86_jump(c->cold, CC_NE, slow);
     x86_jump(c->cold, CC_ALWAYS, c->out->at);
 }
 
@@ -78,7 +90,7 @@ static void operate(Compiler *c, X86Opcode opcode)
     require(c, CPU_FIELD(native.host_fp));
     sse(c, SSE_LOAD, XMM0, fp_register(c, opcode == SSE_SQRT ? insn->m : insn->n));
     sse(c, opcode, XMM0, fp_register(c, insn->m));
-    check_result(c, opcode == SSE_MUL || opcode == SSE_DIV);
+    (opcode == SSE_MUL || opcode == SSE_DIV ? check_product : check_sum)(c);
 }
 
 // VMLA and VMLS round the product, and then the sum.
@@ -88,7 +100,7 @@ static void multiply_accumulate(Compiler *c)
     x86_op(c->out, X86_MOVAPS, DWORD, XMM1, in(XMM0));
     sse(c, SSE_LOAD, XMM0, fp_register(c, c->slot->insn.d));
     sse(c, c->slot->insn.op == OP_VMLA ? SSE_ADD : SSE_SUB, XMM0, in(XMM1));
-    check_result(c, false);
+    check_sum(c);
 }
 
 static void fuse(Compiler *c)
@@ -99,7 +111,7 @@ static void fuse(Compiler *c)
     sse(c, SSE_LOAD, XMM0, fp_register(c, insn->d));
     sse(c, SSE_LOAD, XMM1, fp_register(c, insn->n));
     x86_fma(c->out, forms[insn->op - OP_VFMA], size_of(c), fp_register(c, insn->m));
-    check_result(c, true);
+    check_product(c);
 }
 
 static void convert_from_integer(Compiler *c)
