@@ -25,6 +25,7 @@ enum {
     IMAGE_MAX_FILES = 16,
     IMAGE_MAX_FILE_SIZE = 512 << 20,
     IMAGE_MAX_LOADED_SIZE = 256 << 20, // the bytes of all segments together
+    IMAGE_MAX_INFLATED_SIZE = 1 << 30, // of all compressed sections together
     IMAGE_MAX_SEGMENTS = 4096,
     IMAGE_MAX_SECTIONS = 65000,
     IMAGE_MAX_SYMBOLS = 2000000,

@@ -3,6 +3,7 @@ loader_sources = files(
   'descriptors.c',
   'dwarf/debug_files.c',
   'dwarf/discarded.c',
+  'dwarf/hazards.c',
   'dwarf/line_index.c',
   'dwarf/line_table.c',
   'dwarf/scopes.c',

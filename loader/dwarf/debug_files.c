@@ -1,5 +1,6 @@
 #include "loader/dwarf/debug_files.h"
 #include "loader/dwarf/discarded.h"
+#include "loader/dwarf/hazards.h"
 #include "loader/formats/formats.h"
 #include "loader/sorted.h"
 
@@ -54,13 +55,14 @@ static DebugFile *debug_file_open(const Image *image, GBytes *bytes)
     file->bytes = g_memdup2(data, size);
     file->elf = elf_memory(file->bytes, size);
     file->code = list_code(file->elf);
+    hazards_hide_other_file(file->elf);
     file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (file->dwarf == NULL) {
         debug_file_free(file);
         return NULL;
     }
     Elf_Data *frames = find_section(file->elf, ".debug_frame");
-    if (frames != NULL) {
+    if (frames != NULL && hazards_frames_are_modest(file->elf, frames)) {
         discarded_hide_frames(image, file, frames);
         file->cfi = dwarf_getcfi(file->dwarf);
     }

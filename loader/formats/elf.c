@@ -1,4 +1,5 @@
 // ELF: segments, sections, symbols and attributes, through libelf.
+#include "loader/bytes.h"
 #include "loader/formats/formats.h"
 #include "loader/names.h"
 #include "loader/sorted.h"
@@ -134,6 +135,38 @@ static bool add_section(ElfReader *reader, const GElf_Shdr *header, size_t names
     return true;
 }
 
+// What a compressed section says that it holds, in ELF's form or GNU's older one; else 0.
+static uint64_t inflated_size(const ElfReader *reader, const GElf_Shdr *header)
+{
+    enum { GNU_ZLIB_MAGIC = 0x42494c5a }; // "ZLIB", before a big-endian size of 64 bits
+    ByteCursor file = {reader->bytes, reader->bytes + reader->size};
+    bytes_take(&file, header->sh_offset);
+    uint32_t first = bytes_read(&file, 4);
+    uint32_t second = bytes_read(&file, 4);
+    if (header->sh_flags & SHF_COMPRESSED) {
+        return second;
+    }
+    if (first != GNU_ZLIB_MAGIC || header->sh_flags & SHF_ALLOC) {
+        return 0;
+    }
+    uint32_t low = bytes_read(&file, 4);
+    return second != 0 ? UINT32_MAX : GUINT32_SWAP_LE_BE(low);
+}
+
+// libelf inflates a section as soon as anything is read from it, a name included.
+static bool check_inflated_size(const ElfReader *reader, GError **error)
+{
+    uint64_t size = 0;
+    GElf_Shdr header;
+    for (Elf_Scn *section = elf_nextscn(reader->elf, NULL); gelf_getshdr(section, &header) != NULL;
+         section = elf_nextscn(reader->elf, section)) {
+        size += header.sh_type == SHT_NOBITS ? 0 : inflated_size(reader, &header);
+    }
+    return size <= IMAGE_MAX_INFLATED_SIZE ||
+           image_fail(error, IMAGE_ERROR_LIMIT, "its compressed sections hold more than %d MiB",
+                      IMAGE_MAX_INFLATED_SIZE >> 20);
+}
+
 static bool read_sections(ElfReader *reader, GError **error)
 {
     size_t count = 0;
@@ -143,6 +176,9 @@ static bool read_sections(ElfReader *reader, GError **error)
     }
     if (count > IMAGE_MAX_SECTIONS) {
         return image_fail(error, IMAGE_ERROR_LIMIT, "more than %d sections", IMAGE_MAX_SECTIONS);
+    }
+    if (!check_inflated_size(reader, error)) {
+        return false;
     }
     g_array_set_size(reader->sections, (guint)count);
     for (size_t i = 1; i < count; i++) {
