@@ -40,6 +40,7 @@ profiler_sources = files(
   'store/rows.c',
   'store/save.c',
   'store/schema.c',
+  'store/untrusted.c',
   'store/validate.c',
   'tasks.c',
   'text.c',

@@ -1,10 +1,9 @@
 // Reads a saved profile, trusting nothing in it.
 #include "profiler/parts.h"
-#include "profiler/store/schema.h"
+#include "profiler/store/untrusted.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -40,7 +39,14 @@ bool profile_file_is_profile(const char *path)
            memcmp(header.magic, sqlite_magic, sizeof sqlite_magic) == 0;
 }
 
-static bool check_file(const char *path, GError **error)
+// The largest size does not fit its field, and is written as 1.
+static off_t page_bytes(const Header *header)
+{
+    off_t size = GUINT16_FROM_BE(header->page_size);
+    return size > 1 ? size : 1 << 16;
+}
+
+static bool check_file(const char *path, int64_t *pages, GError **error)
 {
     struct stat status;
     Header header;
@@ -55,7 +61,7 @@ static bool check_file(const char *path, GError **error)
     if (status.st_size == 0)
         return profile_bad_file(error, "the file is empty");
     bool is_database = memcmp(header.magic, sqlite_magic, sizeof sqlite_magic) == 0;
-    off_t whole = (off_t)GUINT16_FROM_BE(header.page_size) * GUINT32_FROM_BE(header.page_count);
+    off_t whole = page_bytes(&header) * GUINT32_FROM_BE(header.page_count);
     if (is_database && status.st_size < MAX(whole, (off_t)sizeof header))
         return profile_bad_file(error, "damaged profile: it is cut short");
     if (!is_database || GUINT32_FROM_BE(header.application_id) != STORE_APPLICATION_ID)
@@ -67,6 +73,7 @@ static bool check_file(const char *path, GError **error)
             STORE_VERSION);
     if (status.st_size > STORE_MAX_SIZE)
         return profile_bad_file(error, "larger than the limit of %d MiB", STORE_MAX_SIZE >> 20);
+    *pages = status.st_size / page_bytes(&header);
     return true;
 }
 
@@ -205,38 +212,23 @@ static bool predates(sqlite3 *db, const Table *table)
                                                                NULL, NULL, NULL, NULL) != SQLITE_OK;
 }
 
-// With views, virtual tables and functions shut off, a file cannot make a query run for ever.
-static int allow_only_reading(void *data, int action, const char *table, const char *column,
-                              const char *database, const char *view)
+static bool check_plain(const Untrusted *file, const char *table, GError **error)
 {
-    (void)data, (void)table, (void)column, (void)database;
-    return !view && (action == SQLITE_SELECT || action == SQLITE_READ) ? SQLITE_OK : SQLITE_DENY;
+    return untrusted_table_is_plain(file, table) ||
+           profile_bad_file(error, "'%s' has a column that is not stored", table);
 }
 
-static sqlite3 *open_database(const char *path)
+static bool read_database(const char *path, int64_t pages, Stored *stored, GError **error)
 {
-    // As immutable, SQLite takes no locks and looks for no journal beside the file.
-    g_autofree char *absolute = realpath(path, NULL);
-    g_autofree char *file = g_uri_escape_string(absolute ? absolute : path, "/", FALSE);
-    g_autofree char *uri = g_strconcat("file:", file, "?immutable=1", NULL);
-    sqlite3 *db = NULL;
-    sqlite3_open_v2(uri, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_drop_modules(db, NULL);
-    sqlite3_exec(db, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
-    sqlite3_set_authorizer(db, allow_only_reading, NULL);
-    return db;
-}
-
-static bool read_database(const char *path, Stored *stored, GError **error)
-{
-    g_autoptr(sqlite3) db = open_database(path);
+    g_auto(Untrusted) file = {0};
+    untrusted_open(&file, path, pages);
+    sqlite3 *db = file.db;
     for (const Table *table = store_tables; table->name; table++) {
-        if (!predates(db, table) && !read_table(db, table, stored, error))
+        if (!check_plain(&file, table->name, error) ||
+            (!predates(db, table) && !read_table(db, table, stored, error)))
             return false;
     }
-    if (!stored_validate(stored, error))
+    if (!stored_validate(stored, error) || !check_plain(&file, "checksums", error))
         return false;
     for (const Table *table = store_tables; table->name; table++) {
         if (!predates(db, table) && !check_checksum(db, table, stored, error))
@@ -268,14 +260,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stored, stored_clear)
 
 Profile *profile_load(const char *path, GError **error)
 {
-    if (!check_file(path, error)) {
+    int64_t pages = 0;
+    if (!check_file(path, &pages, error)) {
         g_prefix_error(error, "%s: ", path);
         return NULL;
     }
     g_auto(Stored) stored = {NULL, stored_file_array_new(), function_array_new(), run_info_new(),
                              counts_new()};
     g_autoptr(Image) image =
-        read_database(path, &stored, error) ? make_image(stored.files, error) : NULL;
+        read_database(path, pages, &stored, error) ? make_image(stored.files, error) : NULL;
     if (!image) {
         g_prefix_error(error, "%s: damaged profile: ", path);
         return NULL;

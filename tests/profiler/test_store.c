@@ -71,6 +71,10 @@ static const struct {
     {"UPDATE instructions SET count = count + 1 WHERE id = 0",
      "'instructions' does not match its checksum"},
     {"UPDATE files SET bytes = substr(bytes, 1, 100)", "'files' does not match its checksum"},
+    {"ALTER TABLE functions DROP symbol; ALTER TABLE functions ADD symbol AS (hex(zeroblob(1e8)))",
+     "'functions' has a column that is not stored"},
+    {"ALTER TABLE functions DROP symbol; ALTER TABLE functions ADD symbol DEFAULT 'each row'",
+     "'functions' has a column that is not stored"},
     {"DROP TABLE firmware; CREATE VIEW firmware AS WITH RECURSIVE n(id) AS (SELECT 0 UNION ALL "
      "SELECT id + 1 FROM n) SELECT id, id AS rowid, '' AS sha256 FROM n",
      "damaged profile"},
@@ -80,6 +84,14 @@ START_TEST(damage_is_named)
 {
     g_free(run_ok("cp tasks.tprof bad.tprof && sqlite3 bad.tprof \"%s\"", damages[_i].sql));
     assert_command("report bad.tprof", 125, damages[_i].message);
+}
+END_TEST
+
+START_TEST(a_table_without_end_is_refused)
+{
+    g_free(run_ok("cp tasks.tprof endless.tprof && "
+                  "python3 \"$SOURCE/tests/profiler/endless_table.py\" endless.tprof"));
+    assert_command("report endless.tprof", 125, "damaged profile");
 }
 END_TEST
 
@@ -186,6 +198,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, it_carries_the_firmware);
     tcase_add_test(tcase, a_table_from_a_later_release_is_ignored);
     tcase_add_loop_test(tcase, damage_is_named, 0, G_N_ELEMENTS(damages));
+    tcase_add_test(tcase, a_table_without_end_is_refused);
     tcase_add_test(tcase, a_file_cut_short_is_refused);
     tcase_add_test(tcase, a_changed_byte_never_changes_a_figure);
     tcase_add_test(tcase, whatever_loads_can_be_read);
