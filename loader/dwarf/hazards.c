@@ -92,15 +92,15 @@ static bool instructions_are_modest(ByteCursor code)
     return true;
 }
 
-static bool entry_is_modest(const Dwarf_CFI_Entry *entry)
+static bool cie_is_modest(const unsigned char *ident, Elf_Data *frames, Dwarf_Off at)
 {
-    if (!dwarf_cfi_cie_p(entry)) {
-        ByteCursor code = {entry->fde.start, entry->fde.end};
-        bytes_take(&code, FDE_RANGE_BYTES);
-        return instructions_are_modest(code);
+    Dwarf_CFI_Entry entry;
+    Dwarf_Off next = 0;
+    if (dwarf_next_cfi(ident, frames, false, at, &next, &entry) != 0 || !dwarf_cfi_cie_p(&entry)) {
+        return true; // libdw passes over its descriptions
     }
-    // Any other augmentation would move the instructions of its descriptions.
-    const Dwarf_CIE *cie = &entry->cie;
+    // Any other augmentation would move their instructions.
+    const Dwarf_CIE *cie = &entry.cie;
     return (cie->augmentation[0] == '\0' || g_str_has_prefix(cie->augmentation, "armcc")) &&
            instructions_are_modest(
                (ByteCursor){cie->initial_instructions, cie->initial_instructions_end});
@@ -115,13 +115,14 @@ bool hazards_frames_are_modest(Elf *elf, Elf_Data *frames)
     int status = 0;
     for (Dwarf_Off at = 0; (status = dwarf_next_cfi(ident, frames, false, at, &next, &entry)) == 0;
          at = next) {
-        // A description could name a CIE that is hidden inside another entry.
         if (dwarf_cfi_cie_p(&entry)) {
-            g_hash_table_add(cies, GSIZE_TO_POINTER(at));
-        } else if (!g_hash_table_contains(cies, GSIZE_TO_POINTER(entry.fde.CIE_pointer))) {
-            return false;
+            continue;
         }
-        if (!entry_is_modest(&entry)) {
+        ByteCursor code = {entry.fde.start, entry.fde.end};
+        bytes_take(&code, FDE_RANGE_BYTES);
+        Dwarf_Off cie = entry.fde.CIE_pointer;
+        bool is_new = g_hash_table_add(cies, GSIZE_TO_POINTER(cie));
+        if (!instructions_are_modest(code) || (is_new && !cie_is_modest(ident, frames, cie))) {
             return false;
         }
     }

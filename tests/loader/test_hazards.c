@@ -3,15 +3,29 @@
 #include "loader/lines.h"
 #include "tests/loader/firmware.h"
 
-// Builds a.elf, in which f is at 0x8000 and has these directives before its first instruction.
+// Builds a.elf, whose code is at 0x8000.
+static void assemble(const char *text)
+{
+    g_free(scratch_file("a.s", text));
+    g_free(run_ok("arm-none-eabi-gcc -mcpu=cortex-m3 -nostdlib -e f -Ttext=0x8000 a.s -o a.elf"));
+}
+
+static void assert_frame_source(FrameSource source)
+{
+    g_autoptr(Image) image = open_scratch("a.elf");
+    const Descriptor *descriptor = image_descriptor(image, procedure_named(image, "f"));
+    ck_assert_int_eq(descriptor->source, source);
+    ck_assert_uint_eq(descriptor->frame_size, 4);
+}
+
+// The function f has these directives before its first instruction.
 static void build(const char *directives, const char *sections)
 {
     g_autofree char *text = g_strdup_printf(
         ".thumb; .cfi_sections .debug_frame; .global f; .type f, %%function\n"
         "f: .cfi_startproc\n%s\npush {lr}; .cfi_def_cfa_offset 4; pop {pc}; .cfi_endproc\n%s\n",
         directives, sections);
-    g_free(scratch_file("a.s", text));
-    g_free(run_ok("arm-none-eabi-gcc -mcpu=cortex-m3 -nostdlib -e f -Ttext=0x8000 a.s -o a.elf"));
+    assemble(text);
 }
 
 static const struct {
@@ -27,10 +41,25 @@ static const struct {
 START_TEST(a_frame_that_asks_too_much_is_read_from_the_code)
 {
     build(descriptions[_i].directives, "");
-    g_autoptr(Image) image = open_scratch("a.elf");
-    const Descriptor *descriptor = image_descriptor(image, procedure_named(image, "f"));
-    ck_assert_int_eq(descriptor->source, descriptions[_i].source);
-    ck_assert_uint_eq(descriptor->frame_size, 4);
+    assert_frame_source(descriptions[_i].source);
+}
+END_TEST
+
+// IAR's linker puts a description before its CIE. This CIE ends with the test's four bytes.
+static const struct {
+    const char *bytes;
+    FrameSource source;
+} later_cies[] = {{"0, 0, 0, 0", FRAME_FROM_CFI}, {"0x07, 0xff, 0xff, 0x7f", FRAME_FROM_CODE}};
+
+START_TEST(a_cie_is_judged_wherever_it_lies)
+{
+    g_autofree char *text =
+        g_strdup_printf(".thumb; .global f; .type f, %%function; f: push {lr}; pop {pc}\n"
+                        ".section .debug_frame; .word 16, 20, 0x8000, 4; .byte 0x41, 0x0e, 4, 0\n"
+                        ".word 16, -1; .byte 1, 0, 2, 0x7c, 14, 0x0c, 13, 0, %s\n",
+                        later_cies[_i].bytes);
+    assemble(text);
+    assert_frame_source(later_cies[_i].source);
 }
 END_TEST
 
@@ -78,6 +107,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "hazards");
     tcase_add_loop_test(tests, a_frame_that_asks_too_much_is_read_from_the_code, 0,
                         G_N_ELEMENTS(descriptions));
+    tcase_add_loop_test(tests, a_cie_is_judged_wherever_it_lies, 0, G_N_ELEMENTS(later_cies));
     tcase_add_test(tests, another_debug_file_is_not_opened);
     tcase_add_loop_test(tests, too_much_compressed_data_is_refused, 0, G_N_ELEMENTS(compressed));
     return suite;
