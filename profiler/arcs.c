@@ -64,11 +64,17 @@ static void collect_lr(GArray *arcs, const Profile *profile)
     }
 }
 
+const Arc *arcs_find(const Arcs *arcs, uint32_t caller, uint32_t callee)
+{
+    Arc key = {.caller = caller, .callee = callee};
+    return arcs->count ? bsearch(&key, arcs->items, arcs->count, sizeof(Arc), compare_ends) : NULL;
+}
+
 static void take_exact_costs(Arcs *arcs, const Arcs *exact)
 {
-    for (uint32_t i = 0; i < arcs->count && exact->count > 0; i++) {
+    for (uint32_t i = 0; i < arcs->count; i++) {
         Arc *arc = &arcs->items[i];
-        const Arc *real = bsearch(arc, exact->items, exact->count, sizeof(Arc), compare_ends);
+        const Arc *real = arcs_find(exact, arc->caller, arc->callee);
         if (real)
             arc->total = real->total;
     }

@@ -5,17 +5,27 @@ void json_set_count(json_t *object, const char *key, uint64_t count)
     json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
-void json_set_text(json_t *object, const char *key, const char *text)
+static json_t *json_text(const char *text)
 {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    json_object_set_new(object, key, valid ? json_string(valid) : json_null());
+    return valid ? json_string(valid) : json_null();
+}
+
+void json_set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, json_text(text));
+}
+
+void json_append_text(json_t *array, const char *text)
+{
+    json_array_append_new(array, json_text(text));
 }
 
 void json_set_strings(json_t *object, const char *key, char *const *strings)
 {
     json_t *array = json_add_array(object, key);
     for (; *strings; strings++)
-        json_array_append_new(array, json_string(*strings));
+        json_append_text(array, *strings);
 }
 
 json_t *json_add_array(json_t *object, const char *key)
@@ -53,6 +63,6 @@ char *json_to_text(json_t *value)
 
 void json_append_quoted(GString *out, const char *text)
 {
-    g_autoptr(json_t) string = json_string(text);
+    g_autoptr(json_t) string = json_text(text);
     json_dump_callback(string, append_chunk, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
 }

@@ -157,6 +157,9 @@ char *profile_exception_name(const Profile *profile, uint32_t number);
 IndexList arcs_into(const Arcs *arcs, uint32_t function);
 IndexList arcs_out_of(const Arcs *arcs, uint32_t function);
 
+// NULL if there is no such arc.
+const Arc *arcs_find(const Arcs *arcs, uint32_t caller, uint32_t callee);
+
 // "exact", "mcount" or "lr", in any letter case.
 bool arc_source_parse(const char *text, ArcSource *source, GError **error);
 const char *arc_source_name(ArcSource source);

@@ -5,11 +5,13 @@
 #include <inttypes.h>
 #include <stdbool.h>
 
+// XML forbids U+FFFE and U+FFFF.
 static bool is_unsafe(gunichar character)
 {
     GUnicodeType type = g_unichar_type(character);
     return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
-           type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
+           type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR ||
+           character == 0xfffe || character == 0xffff;
 }
 
 char *text_safe(const char *text)
@@ -32,6 +34,19 @@ char *text_safe(const char *text)
         text = g_utf8_next_char(text);
     }
     return g_string_free(safe, FALSE);
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (character < 0x80)
+            width++;
+        else if (!g_unichar_iszerowidth(character))
+            width += g_unichar_iswide(character) ? 2 : 1;
+    }
+    return width;
 }
 
 char *text_short_name(const char *name)

@@ -9,6 +9,9 @@
 // stray bytes become \xNN or \uNNNN. NULL gives "".
 char *text_safe(const char *text);
 
+// The columns that safe text takes on a terminal.
+size_t text_width(const char *text);
+
 // Safe, and cut to about a line as graph labels are: a C++ name can run to thousands of characters.
 char *text_short_name(const char *name);
 

@@ -77,10 +77,6 @@ void cli_message(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    fputs("thumbprint: ", stderr);
-    g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_autofree char *safe = text_safe(*line);
-        fprintf(stderr, "%s\n", safe);
-    }
+    g_autofree char *safe = text_safe(message);
+    fprintf(stderr, "thumbprint: %s\n", safe);
 }

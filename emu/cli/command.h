@@ -34,5 +34,5 @@ char **cli_parse_both(const Command *command, const GOptionEntry *entries, const
 // Writes to standard output, which is flushed and checked when the command ends.
 void cli_print(const char *text);
 
-// Writes "thumbprint: MESSAGE" to standard error, with control characters made harmless.
+// Writes "thumbprint: MESSAGE" to standard error, as one line that is safe for a terminal.
 void cli_message(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -17,9 +17,8 @@ int view_run(G_GNUC_UNUSED int argc, char **argv, GError **error)
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     execv(viewer, arguments);
     emu_fail(error,
-             "cannot start %s: %s\nInstall the package thumbprint-view, or build with SDL2. "
-             "Without a window, try\n"
-             "  thumbprint export --format html -o graph.html PROFILE   (or svg, or dot)",
+             "cannot start %s: %s. Install the package thumbprint-view, or build with SDL2. "
+             "Without a window, try `thumbprint export --format html -o graph.html PROFILE`",
              viewer, g_strerror(errno));
     return STATUS_ERROR;
 }

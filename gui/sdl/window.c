@@ -70,9 +70,8 @@ Window *window_new(WindowSize size, GError **error)
     g_autoptr(Window) window = g_new0(Window, 1);
     if (!start_video()) {
         g_set_error(error, WINDOW_ERROR, 0,
-                    "there is no display to open a window on. Without one, try\n"
-                    "  thumbprint export --format html -o graph.html PROFILE   (or svg, or dot)\n"
-                    "  thumbprint view --screenshot graph.png PROFILE");
+                    "there is no display to open a window on; try `--screenshot graph.png`, or "
+                    "`thumbprint export --format html -o graph.html PROFILE`");
         return NULL;
     }
     window->fonts = fonts_new(error);

@@ -55,9 +55,7 @@ static void add_summary_lanes(GArray *lanes, const Profile *profile)
 
 static int compare_number(const void *number, const void *interrupt)
 {
-    uint32_t a = *(const uint32_t *)number;
-    uint32_t b = ((const InterruptCount *)interrupt)->number;
-    return (a > b) - (a < b);
+    return compare_numbers(*(const uint32_t *)number, ((const InterruptCount *)interrupt)->number);
 }
 
 // The index of the lane that add_summary_lanes() made for an event, or COUNTS_NONE.

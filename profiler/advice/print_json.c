@@ -55,8 +55,7 @@ static void add_constants(json_t *root, const Profile *profile, const Constants 
 {
     json_t *names = json_add_array(root, "never_written");
     for (guint i = 0; i < constants->never_written->len; i++)
-        json_array_append_new(
-            names, json_string(g_array_index(constants->never_written, NeverWritten, i).name));
+        json_append_text(names, g_array_index(constants->never_written, NeverWritten, i).name);
     add_findings(json_add_array(root, "constant_arguments"), profile, constants->constant, "value");
     add_findings(json_add_array(root, "by_value_arguments"), profile, constants->by_value,
                  "offset");
@@ -82,7 +81,7 @@ json_t *advice_json(const Advice *advice)
     for (uint32_t i = 0; i < profile->function_count; i++) {
         const Function *function = &profile->functions[advice->plan->order[i]];
         if (function->kind == FUNCTION_PLAIN || function->kind == FUNCTION_DYNAMIC)
-            json_array_append_new(order, json_string(function->name));
+            json_append_text(order, function->name);
     }
     add_sites(root, advice);
     add_constants(root, profile, advice->constants);

@@ -17,6 +17,10 @@ static void append_frame(GString *path, const char *name)
     g_autofree char *safe = text_safe(name);
     g_autoptr(GString) frame = g_string_new(safe);
     g_string_replace(frame, ";", "\\x3b", 0);
+    // A line that ends with two numbers is read as a comparison of two runs.
+    const char *space = strrchr(frame->str, ' ');
+    if (space && space[1 + strspn(space + 1, G_CSET_DIGITS ".")] == '\0')
+        g_string_replace(frame, " ", "\\x20", 0);
     g_string_append(path, path->len ? ";" : "");
     g_string_append(path, frame->str);
 }

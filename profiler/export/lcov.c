@@ -179,6 +179,13 @@ static void put_file(const Profile *profile, const Entry *functions, const Entry
     g_string_append(out, "end_of_record\n");
 }
 
+// Whether a reader could open it, by the name that is written.
+static bool is_present(const char *file)
+{
+    g_autofree char *written = text_safe(file);
+    return g_file_test(written, G_FILE_TEST_IS_REGULAR);
+}
+
 // Gives how many files it wrote.
 static unsigned put_files(const Profile *profile, const GArray *entries, bool only_present,
                           GString *out)
@@ -189,7 +196,7 @@ static unsigned put_files(const Profile *profile, const GArray *entries, bool on
     for (guint start = 0; start < entries->len; start = end) {
         for (end = start; end < entries->len && all[end].file == all[start].file;)
             end++;
-        if (!only_present || g_file_test(all[start].file, G_FILE_TEST_IS_REGULAR)) {
+        if (!only_present || is_present(all[start].file)) {
             put_file(profile, all + start, all + end, out);
             written++;
         }

@@ -281,8 +281,7 @@ static bool fills_its_time(const Profile *profile)
 
 static bool total_says_nothing(const DiffRequest *request)
 {
-    bool of_time = request->metric == METRIC_CYCLES || request->metric == METRIC_INSTRUCTIONS;
-    return of_time && !(request->functions && request->functions[0]) &&
+    return is_cost(request->metric) && !(request->functions && request->functions[0]) &&
            fills_its_time(request->profiles[OLD]) && fills_its_time(request->profiles[NEW]);
 }
 

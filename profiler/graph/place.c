@@ -2,6 +2,7 @@
 #include "profiler/graph/stages.h"
 
 #include "profiler/graph/label.h"
+#include "profiler/text.h"
 
 #include <math.h>
 
@@ -113,13 +114,12 @@ static float *measure_gaps(const Layout *layout)
 
 static float column_width(const Layout *layout, uint32_t column)
 {
-    glong longest = 0;
+    size_t longest = 0;
     uint32_t end = layout->column_start[column + 1];
-    for (uint32_t box = layout->column_start[column]; box < end && longest < BOX_NAME_CHARS;
-         box++) {
+    for (uint32_t box = layout->column_start[column]; box < end; box++) {
         const char *name = graph_node(layout->graph, layout->boxes[box].node)->name;
         g_autofree char *label = label_shorten(name, BOX_NAME_CHARS);
-        longest = MAX(longest, g_utf8_strlen(label, -1));
+        longest = MAX(longest, text_width(label));
     }
     return fmaxf(layout->graph->compared ? MIN_COMPARED_WIDTH : MIN_BOX_WIDTH,
                  ceilf((float)longest * LETTER_WIDTH) + 2 * BOX_PADDING);

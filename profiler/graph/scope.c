@@ -33,18 +33,10 @@ static Scope whole_run(const Profile *profile, ArcSource source)
     return scope;
 }
 
-static int compare_arcs(const void *left, const void *right)
-{
-    const Arc *a = left;
-    const Arc *b = right;
-    return compare_numbers(pair_key(a->caller, a->callee), pair_key(b->caller, b->callee));
-}
-
 // The exact arc by which a context was entered, or NULL.
 static const Arc *arc_into(const Profile *profile, const Context *context)
 {
-    const Arcs *arcs = &profile->arcs[ARCS_EXACT];
-    if (context->parent == COUNTS_NONE || arcs->count == 0)
+    if (context->parent == COUNTS_NONE)
         return NULL;
     const Context *parent = &profile->tree.nodes[context->parent];
     while (parent->kind == CONTEXT_CALL && parent->parent != COUNTS_NONE &&
@@ -52,8 +44,7 @@ static const Arc *arc_into(const Profile *profile, const Context *context)
         parent = &profile->tree.nodes[parent->parent];
     if (parent->kind != CONTEXT_CALL && parent->kind != CONTEXT_EXCEPTION)
         return NULL;
-    Arc key = {.caller = parent->function, .callee = context->function};
-    return bsearch(&key, arcs->items, arcs->count, sizeof(Arc), compare_arcs);
+    return arcs_find(&profile->arcs[ARCS_EXACT], parent->function, context->function);
 }
 
 static void add_context(Figures *sum, const Context *context)

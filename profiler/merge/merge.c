@@ -245,6 +245,15 @@ static void start(Merger *merger, const Profile *profile)
         add_procedure_row(merger->sum);
 }
 
+// Events are timed from reset, so after --from they end later than the counted cycles say.
+static uint64_t end_of_runs(const Counts *sum)
+{
+    uint64_t end = sum->total.cycles + sum->sleep_cycles;
+    for (guint i = 0; i < sum->timeline->len; i++)
+        end = MAX(end, g_array_index(sum->timeline, TimelineEvent, i).end);
+    return end;
+}
+
 bool merger_add(Merger *merger, const Profile *profile, GError **error)
 {
     if (!check_functions(profile, error) ||
@@ -260,8 +269,7 @@ bool merger_add(Merger *merger, const Profile *profile, GError **error)
     g_autofree uint32_t *contexts = g_new0(uint32_t, profile->tree.count);
     g_autofree uint32_t *tasks = g_new0(uint32_t, profile->task_count);
     g_autofree uint32_t *stacks = g_new0(uint32_t, profile->counts->stacks->len);
-    Addend addend = {
-        profile->counts, sum->total.cycles + sum->sleep_cycles, functions, contexts, tasks, stacks};
+    Addend addend = {profile->counts, end_of_runs(sum), functions, contexts, tasks, stacks};
     match_functions(merger, profile, &addend);
     for (uint32_t i = 0; i < profile->task_count; i++)
         tasks[i] = intern(merger->tasks, profile->tasks[i].name, g_hash_table_size(merger->tasks));

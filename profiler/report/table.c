@@ -13,19 +13,6 @@ struct TextTable {
     size_t widths[MAX_COLUMNS];
 };
 
-static size_t display_width(const char *text)
-{
-    size_t width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-        if (character < 0x80)
-            width++;
-        else if (!g_unichar_iszerowidth(character))
-            width += g_unichar_iswide(character) ? 2 : 1;
-    }
-    return width;
-}
-
 TextTable *table_new(const char *headings)
 {
     g_auto(GStrv) names = g_strsplit(headings, "|", MAX_COLUMNS);
@@ -42,7 +29,7 @@ TextTable *table_new(const char *headings)
 void table_take(TextTable *table, char *text)
 {
     size_t *width = &table->widths[table->cells->len % table->column_count];
-    size_t own_width = display_width(text);
+    size_t own_width = text_width(text);
     *width = MAX(*width, own_width);
     g_ptr_array_add(table->cells, text);
 }
@@ -87,7 +74,7 @@ static void append_row(const TextTable *table, char *const *cells, GString *out)
 {
     size_t owed = 0;
     for (unsigned i = 0; i < table->column_count; i++) {
-        size_t padding = table->widths[i] - display_width(cells[i]);
+        size_t padding = table->widths[i] - text_width(cells[i]);
         owed += GAP + (table->left[i] ? 0 : padding);
         if (*cells[i]) {
             for (; owed > 0; owed--)

@@ -1,4 +1,5 @@
 // `thumbprint view` itself: the real window under Xvfb, driven by xdotool, and screenshots.
+#include "gui/sdl/fonts.h"
 #include "tests/gui/plant.h"
 
 #include <png.h>
@@ -232,6 +233,18 @@ static void set_up(void)
     make_plant_profile();
 }
 
+// DejaVu Sans has Hebrew, and DejaVu Sans Mono has not. No font has U+0378.
+START_TEST(a_missing_character_comes_from_another_font)
+{
+    g_autoptr(Fonts) fonts = fonts_new(NULL);
+    const Glyph *alef = fonts_glyph(fonts, (Font){FACE_MONO, 24}, 0x05d0);
+    const Glyph *box = fonts_glyph(fonts, (Font){FACE_MONO, 24}, 0x0378);
+    ck_assert_int_gt(alef->width, 0);
+    ck_assert(alef->width != box->width || alef->height != box->height ||
+              memcmp(alef->coverage, box->coverage, (size_t)box->width * box->height) != 0);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("window");
@@ -245,5 +258,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, a_screenshot_of_firmware_runs_it_first);
     tcase_add_loop_test(tcase, what_cannot_be_done_is_explained, 0, G_N_ELEMENTS(REFUSALS));
     tcase_add_test(tcase, thumbprint_itself_loads_no_sdl);
+    tcase_add_test(tcase, a_missing_character_comes_from_another_font);
     return suite;
 }

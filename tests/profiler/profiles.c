@@ -4,11 +4,12 @@
 
 void build_firmware(const char *name, const char *source, const char *flags)
 {
-    g_free(run_ok(
-        "F=\"$SOURCE/tests/profiler/firmware\"; "
-        "arm-none-eabi-gcc -mcpu=cortex-m3 -mthumb -O1 -g -nostdlib -fno-toplevel-reorder "
-        "-Wl,--no-warn-rwx-segments -T \"$F/link.ld\" %s \"$F/start.c\" \"$F/%s.c\" -o %s.elf",
-        flags, source, name));
+    g_autofree char *file = source ? g_strdup_printf("\"$F/%s.c\"", source) : g_strdup("");
+    g_free(
+        run_ok("F=\"$SOURCE/tests/profiler/firmware\"; "
+               "arm-none-eabi-gcc -mcpu=cortex-m3 -mthumb -O1 -g -nostdlib -fno-toplevel-reorder "
+               "-Wl,--no-warn-rwx-segments -T \"$F/link.ld\" %s \"$F/start.c\" %s -o %s.elf",
+               flags, file, name));
 }
 
 void make_profile(const char *name, const char *source, const char *flags, const char *options)

@@ -5,6 +5,7 @@
 #include "tests/support/support.h"
 
 // Builds firmware/SOURCE.c, for a Cortex-M3 unless `flags` says otherwise, as NAME.elf.
+// `source` is NULL if the flags name the file.
 void build_firmware(const char *name, const char *source, const char *flags);
 
 // Also runs it, which must succeed, and saves NAME.tprof.

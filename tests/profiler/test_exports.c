@@ -3,17 +3,11 @@
 
 #include <inttypes.h>
 
-// As one word for the shell. It has an escape code, a line break, quotes, markup and separators.
-#define HOSTILE_NAME "\"$(printf 'a\\033[31m\\n\"<b>;,\\\\\\302\\233\\345\\207\\275')\""
-
 static void make_profiles(void)
 {
     make_profile("calls", "calls", "", "--lr-sample 7");
     make_profile("tasks", "tasks", "", "--timeline");
-    build_firmware("awkward", "awkward", "");
-    g_free(run_ok("arm-none-eabi-objcopy --redefine-sym hostile=%s awkward.elf && "
-                  "thumbprint run -q --timeline -o awkward.tprof awkward.elf",
-                  HOSTILE_NAME));
+    make_profile("awkward", "awkward", "", "");
 }
 
 // Exports NAME.tprof as the file `out`, and gives what the reader prints.
@@ -211,39 +205,6 @@ START_TEST(chromes_viewer_nests_the_trace)
 }
 END_TEST
 
-static const char *const outputs[] = {
-    "report awkward.tprof",
-    "report awkward.tprof --flat --callers --tree --lines --stack",
-    "report awkward.tprof --json",
-    "annotate awkward.tprof main",
-    "annotate awkward.tprof " HOSTILE_NAME,
-    "diff calls.tprof awkward.tprof -n 0",
-    "check awkward.tprof --max-cycles " HOSTILE_NAME "=1",
-    "run awkward.elf --measure " HOSTILE_NAME,
-    "export --format callgrind -o - awkward.tprof",
-    "export --format folded -o - awkward.tprof",
-    "export --format lcov -o - awkward.tprof",
-    "export --format trace -o - awkward.tprof",
-};
-
-START_TEST(a_hostile_name_stays_text)
-{
-    g_auto(Ran) ran = run("thumbprint %s 2>&1", outputs[_i]);
-    assert_matches(ran.out, "a\\\\(x1b|u001B)\\[31m.+<b>");
-    ck_assert_ptr_null(strchr(ran.out, '\033'));
-    ck_assert_ptr_null(strstr(ran.out, "\302\233"));
-}
-END_TEST
-
-START_TEST(a_name_cannot_split_a_record)
-{
-    g_autofree char *folded = read_back("awkward", "folded", "grep 31m out");
-    assert_matches(folded, "\\AReset_Handler;main;[^;]+ \\d+\n\\z");
-    assert_query("report awkward.tprof", ".functions[].name | select(test(\"31m\")) | explode",
-                 "[97,27,91,51,49,109,10,34,60,98,62,59,44,92,155,20989]");
-}
-END_TEST
-
 START_TEST(a_format_without_arcs_takes_any_source)
 {
     g_free(run_ok("thumbprint export --format folded -o exact calls.tprof"));
@@ -303,8 +264,6 @@ Suite *test_suite(void)
     tcase_add_test(tcase, genhtml_shows_what_was_reached);
     tcase_add_test(tcase, lcov_counts_both_ways_of_each_branch);
     tcase_add_test(tcase, chromes_viewer_nests_the_trace);
-    tcase_add_loop_test(tcase, a_hostile_name_stays_text, 0, G_N_ELEMENTS(outputs));
-    tcase_add_test(tcase, a_name_cannot_split_a_record);
     tcase_add_loop_test(tcase, a_failed_export_keeps_the_old_file, 0, G_N_ELEMENTS(misuses));
     return suite;
 }

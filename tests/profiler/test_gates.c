@@ -178,6 +178,18 @@ START_TEST(runs_with_different_paths_merge_in_any_order)
 }
 END_TEST
 
+START_TEST(merged_timelines_follow_one_another)
+{
+    g_autofree char *apart = run_ok(
+        "thumbprint run -q --timeline -o late.tprof --from deep old.elf && "
+        "thumbprint run -q --timeline -o whole.tprof old.elf && "
+        "thumbprint merge -o sum.tprof late.tprof whole.tprof && "
+        "thumbprint export --format trace -o - sum.tprof | jq '[.traceEvents[] | "
+        "select(.name == \"deep\")][0].ts < [.traceEvents[] | select(.name == \"often\")][0].ts'");
+    ck_assert_str_eq(apart, "true\n");
+}
+END_TEST
+
 START_TEST(code_written_at_run_time_is_matched)
 {
     make_profile("awkward", "awkward", "", "");
@@ -215,6 +227,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, verdicts_are_in_json);
     tcase_add_test(tcase, a_run_merged_with_itself_doubles_sums_and_keeps_peaks);
     tcase_add_test(tcase, runs_with_different_paths_merge_in_any_order);
+    tcase_add_test(tcase, merged_timelines_follow_one_another);
     tcase_add_test(tcase, code_written_at_run_time_is_matched);
     tcase_add_test(tcase, the_parallel_recipe_works);
     return suite;

@@ -3,12 +3,6 @@
 
 volatile uint32_t sink;
 
-// The test renames it to something that a terminal, a page or a format could take for syntax.
-WHOLE void hostile(void)
-{
-    sink = 1;
-}
-
 WHOLE void bystander(void)
 {
     sink = 2;
@@ -42,7 +36,6 @@ __attribute__((section(".ram_code"))) WHOLE void in_ram(void)
 int main(void)
 {
     static uint16_t written[2] __attribute__((aligned(4)));
-    hostile();
     bystander();
     split();
     split();

@@ -1,5 +1,5 @@
 // The source of the firmware inside 1-full.tprof.gz, which gives every table of format 1 a row.
-// It was linked with ../firmware/start.c and link.ld, and is not built again.
+// It was linked with ../firmware/start.c and link.ld. Like that file, it must not change.
 #include "../firmware/firmware.h"
 
 enum { THREADS = 2, STACK_WORDS = 64, SAVED_WORDS = 16, ROUNDS = 3, TICKS = 2, READY = 4 };
