@@ -89,15 +89,17 @@ cli_sources = files(
   'cli/diff.c',
   'cli/export.c',
   'cli/flags.c',
-  'cli/main.c',
   'cli/inline.c',
+  'cli/main.c',
   'cli/merge.c',
   'cli/procs.c',
+  'cli/progress.c',
   'cli/report.c',
   'cli/run.c',
+  'cli/run_command.c',
   'cli/view.c',
 )
 
 # What differs between thumbprint and thumbprint-view; see cli/view.h.
-view_launch_sources = files('cli/view_launch.c')
-view_window_sources = files('cli/view_options.c', 'cli/view_window.c')
+view_launch_sources = files('cli/view/launch.c')
+view_window_sources = files('cli/view/options.c', 'cli/view/window.c')

@@ -294,12 +294,12 @@ char *browser_title(const Browser *browser)
     const Place *place = &browser->place;
     GString *title = g_string_new(NULL);
     if (place->selected) {
-        g_autofree char *name = label_shorten(place->selected, NAME_CHARS);
+        g_autofree char *name = text_shorten(place->selected, NAME_CHARS);
         g_string_append_printf(title, "%s - ", name);
     }
     g_string_append(title, view_get(place->view)->title);
     if (place->focus.kind != FOCUS_NONE) {
-        g_autofree char *name = label_shorten(place->focus.name, NAME_CHARS);
+        g_autofree char *name = text_shorten(place->focus.name, NAME_CHARS);
         g_string_append_printf(title, " of %s", name);
     }
     g_autofree char *firmware = text_safe(browser->profile->run->firmware);

@@ -143,7 +143,7 @@ void canvas_name(Canvas *canvas, Rect rect, TextStyle style, const char *name)
         return;
     size_t limit = (size_t)(rect.width / (0.45F * style.font.size));
     while (limit >= fewest) {
-        g_autofree char *label = label_shorten(name, limit);
+        g_autofree char *label = text_shorten(name, limit);
         size_t fitting = canvas_fit(canvas, style.font, label, rect.width);
         if (label[fitting] == '\0') {
             canvas_text(canvas, rect, style, label);

@@ -93,7 +93,7 @@ size_t canvas_fit(const Canvas *canvas, Font font, const char *text, float width
 // Draws any text safely, with an ellipsis if it is too wide. Gives the width drawn.
 float canvas_text(Canvas *canvas, Rect rect, TextStyle style, const char *text);
 
-// Draws a function's name, shortened as label_shorten() does until it fits.
+// Draws a function's name, shortened as text_shorten() does until it fits.
 void canvas_name(Canvas *canvas, Rect rect, TextStyle style, const char *name);
 
 // Gives whether the pointer is on it.

@@ -1,7 +1,5 @@
 #include "profiler/text.h"
 
-#include "profiler/graph/label.h"
-
 #include <inttypes.h>
 #include <stdbool.h>
 
@@ -52,7 +50,7 @@ size_t text_width(const char *text)
 char *text_short_name(const char *name)
 {
     enum { LONGEST = 80 };
-    return label_shorten(name, LONGEST);
+    return text_shorten(name, LONGEST);
 }
 
 void text_line(GString *out, const char *format, ...)

@@ -12,7 +12,11 @@ char *text_safe(const char *text);
 // The columns that safe text takes on a terminal.
 size_t text_width(const char *text);
 
-// Safe, and cut to about a line as graph labels are: a C++ name can run to thousands of characters.
+// A name, safe to show, of at most `limit` characters. Until it fits, it loses its parameters,
+// template arguments and return type, then its outer scopes, then its middle.
+char *text_shorten(const char *name, size_t limit);
+
+// The same, for about a line.
 char *text_short_name(const char *name);
 
 // "1,234,567".

@@ -4,5 +4,5 @@
 
 #include "emu/cli/command.h"
 
-// In thumbprint this is view_launch.c, which hands over; in thumbprint-view it is view_window.c.
+// In thumbprint this is view/launch.c, which hands over; in thumbprint-view it is view/window.c.
 int view_run(int argc, char **argv, GError **error);

@@ -4,7 +4,7 @@
 #include "emu/machine/explain.h"
 #include "loader/lines.h"
 #include "loader/symbols.h"
-#include "profiler/disassembler.h"
+#include "profiler/code/disassembler.h"
 
 char *describe_code(const Machine *machine, uint32_t address)
 {

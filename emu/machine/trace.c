@@ -1,7 +1,7 @@
 #include "emu/machine/trace.h"
 
 #include "loader/procedures.h"
-#include "profiler/disassembler.h"
+#include "profiler/code/disassembler.h"
 #include "profiler/output.h"
 #include "profiler/text.h"
 

@@ -2,6 +2,7 @@
 #include "gui/chrome/chrome.h"
 #include "gui/view.h"
 #include "gui/widgets.h"
+#include "profiler/text.h"
 
 enum { SEARCH_WIDTH = 240, FOCUS_CHARS = 24 };
 
@@ -75,7 +76,7 @@ static void draw_focus(const Browser *browser, Canvas *canvas, Rect *bar)
 {
     Focus focus = browser->place.focus;
     bool on = focus.kind != FOCUS_NONE;
-    g_autofree char *name = label_shorten(on ? focus.name : "Everything", FOCUS_CHARS);
+    g_autofree char *name = text_shorten(on ? focus.name : "Everything", FOCUS_CHARS);
     widget_caption(canvas, bar, "Focus");
     Action menu = {ACTION_MENU, MENU_FOCUS, .at = {bar->x, rect_bottom(*bar)}};
     widget_button_left(canvas, bar,

@@ -25,7 +25,7 @@ static void draw_heading(Canvas *canvas, Rect *panel, Color color, const char *t
 
 static void draw_title(Canvas *canvas, Rect *panel, const char *name, unsigned lines)
 {
-    g_autofree char *title = label_shorten(name, (size_t)(panel->width / 11) * lines);
+    g_autofree char *title = text_shorten(name, (size_t)(panel->width / 11) * lines);
     Rect top = *panel;
     widget_paragraph(canvas, panel, (TextStyle){FONT_TITLE, canvas->theme->text, ALIGN_LEFT}, title,
                      lines);

@@ -2,6 +2,7 @@
 #include "gui/view.h"
 #include "gui/views/source_lines.h"
 #include "gui/widgets.h"
+#include "profiler/text.h"
 
 enum {
     LINE_HEIGHT = 20,
@@ -116,7 +117,7 @@ static const char *remark_on(Canvas *canvas, const ListingRow *row)
         return canvas_format(canvas, "+ %s in calls",
                              label_counted(row->calls_cost.cycles, "cycle").text);
     if (row->inlined) {
-        g_autofree char *inlined = label_shorten(row->inlined, 24);
+        g_autofree char *inlined = text_shorten(row->inlined, 24);
         return canvas_format(canvas, "%s, inlined", inlined);
     }
     if (row->kind == ROW_SOURCE && !*row->text && row->count > 0) {

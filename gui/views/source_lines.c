@@ -1,6 +1,6 @@
 #include "gui/views/source_lines.h"
 
-#include "profiler/sources.h"
+#include "profiler/code/sources.h"
 
 enum { LONGEST_GAP = 24 };
 

@@ -2,7 +2,7 @@
 // hold it there. Whatever it does not understand counts as an escape.
 #include "profiler/advice/arguments.h"
 
-#include "profiler/advice/code.h"
+#include "profiler/code/code.h"
 
 enum { ARGUMENT_MASK = 0xF, CLOBBERED_BY_CALL = ARGUMENT_MASK | 1 << 12 | 1 << LR };
 

@@ -3,7 +3,7 @@
 #include "loader/signature.h"
 #include "loader/symbols.h"
 #include "profiler/advice/arguments.h"
-#include "profiler/advice/code.h"
+#include "profiler/code/code.h"
 
 enum { WORD = 4 };
 

@@ -2,7 +2,6 @@ profiler_sources += files(
   'arguments.c',
   'budget.c',
   'clang.c',
-  'code.c',
   'compiler.c',
   'constants.c',
   'control.c',

@@ -1,6 +1,6 @@
 #include "loader/symbols.h"
 #include "profiler/advice/print.h"
-#include "profiler/report/table.h"
+#include "profiler/table.h"
 #include "profiler/text.h"
 
 #include <inttypes.h>

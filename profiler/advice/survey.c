@@ -1,6 +1,6 @@
 #include "profiler/advice/survey.h"
 
-#include "profiler/advice/code.h"
+#include "profiler/code/code.h"
 #include "profiler/units.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Valgrind's callgrind format: costs by instruction and line, and calls by site.
+#include "profiler/code/line_costs.h"
 #include "profiler/export/export.h"
-#include "profiler/line_costs.h"
 #include "profiler/text.h"
 
 #include <inttypes.h>

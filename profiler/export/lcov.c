@@ -1,9 +1,9 @@
 // An lcov tracefile: how often each function was called, each source line reached, and each
 // conditional branch taken.
 #include "loader/descriptors.h"
-#include "profiler/advice/code.h"
+#include "profiler/code/code.h"
+#include "profiler/code/line_costs.h"
 #include "profiler/export/export.h"
-#include "profiler/line_costs.h"
 #include "profiler/text.h"
 
 #include <inttypes.h>

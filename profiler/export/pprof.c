@@ -1,6 +1,6 @@
 // pprof's profile.proto, gzipped: a sample for each call path, with its calls and self costs.
+#include "profiler/code/line_costs.h"
 #include "profiler/export/export.h"
-#include "profiler/line_costs.h"
 #include "profiler/text.h"
 
 #define ZLIB_CONST

@@ -2,7 +2,7 @@
 
 #include "profiler/gates/gate.h"
 #include "profiler/json.h"
-#include "profiler/report/table.h"
+#include "profiler/table.h"
 #include "profiler/text.h"
 #include "profiler/units.h"
 

@@ -1,7 +1,7 @@
 // A comparison as text and as JSON.
 #include "profiler/gates/diff.h"
 #include "profiler/json.h"
-#include "profiler/report/table.h"
+#include "profiler/table.h"
 #include "profiler/text.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
-// The short texts of a picture: numbers that fit a box, and C++ names without their bulk.
+// The short texts of a picture: numbers that fit a box.
 #pragma once
 
-#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -16,7 +15,3 @@ Label label_time(uint64_t cycles, uint64_t clock_hz);
 
 // The change from one cost to another: +12.3%, ×2.50, new, gone or same.
 Label label_change(uint64_t before, uint64_t after);
-
-// A name, safe to show, of at most `limit` characters. Until it fits, it loses its parameters,
-// template arguments and return type, then its outer scopes, then its middle. Free with g_free().
-char *label_shorten(const char *name, size_t limit);

@@ -1,7 +1,6 @@
 // Gives boxes their coordinates: each as level with its neighbours as its column allows.
 #include "profiler/graph/stages.h"
 
-#include "profiler/graph/label.h"
 #include "profiler/text.h"
 
 #include <math.h>
@@ -118,7 +117,7 @@ static float column_width(const Layout *layout, uint32_t column)
     uint32_t end = layout->column_start[column + 1];
     for (uint32_t box = layout->column_start[column]; box < end; box++) {
         const char *name = graph_node(layout->graph, layout->boxes[box].node)->name;
-        g_autofree char *label = label_shorten(name, BOX_NAME_CHARS);
+        g_autofree char *label = text_shorten(name, BOX_NAME_CHARS);
         longest = MAX(longest, text_width(label));
     }
     return fmaxf(layout->graph->compared ? MIN_COMPARED_WIDTH : MIN_BOX_WIDTH,

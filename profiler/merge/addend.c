@@ -1,6 +1,6 @@
 #include "profiler/merge/addend.h"
 
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 
 // Appends the rows of `more`, and gives the first of the copies.
 static void *append_rows(GArray *sum, const GArray *more)

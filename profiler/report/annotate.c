@@ -1,7 +1,7 @@
 #include "profiler/report/annotate.h"
 
-#include "profiler/listing.h"
-#include "profiler/report/table.h"
+#include "profiler/code/listing.h"
+#include "profiler/table.h"
 #include "profiler/text.h"
 
 #include <string.h>

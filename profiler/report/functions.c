@@ -1,5 +1,5 @@
 // The sections with a row for each function or source line.
-#include "profiler/line_costs.h"
+#include "profiler/code/line_costs.h"
 #include "profiler/report/sections.h"
 
 void section_flat(const Report *report)

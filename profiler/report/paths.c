@@ -1,5 +1,5 @@
 // The sections that show call trees: the whole run's, and the slowest measured call's.
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 #include "profiler/report/sections.h"
 #include "profiler/units.h"
 

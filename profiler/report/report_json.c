@@ -1,9 +1,9 @@
 // The report as JSON. Scripts rely on its keys: add to them, and never change one.
 #include "loader/lines.h"
+#include "profiler/code/line_costs.h"
 #include "profiler/cuts.h"
 #include "profiler/json.h"
-#include "profiler/line_costs.h"
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 #include "profiler/report/sections.h"
 
 static void set_function(json_t *object, const char *key, const Profile *profile, uint32_t function)

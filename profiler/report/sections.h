@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profiler/report/report.h"
-#include "profiler/report/table.h"
+#include "profiler/table.h"
 #include "profiler/text.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 // Reads a saved profile, trusting nothing in it.
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 #include "profiler/store/untrusted.h"
 
 #include <errno.h>

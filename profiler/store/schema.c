@@ -1,6 +1,6 @@
 #include "profiler/store/schema.h"
 
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 
 #define FIELD(row, field) offsetof(row, field), sizeof(__typeof__(((row *)0)->field))
 #define NUMBER(name, row, field)                                                                   \

@@ -1,7 +1,7 @@
 // Times the call graph for measurements/browser.py: browser_timer layout|pan PROFILE [THRESHOLD
 // ZOOM]
 #include "gui/sdl/window.h"
-#include "gui/views/graph_state.h"
+#include "gui/views/graph/state.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The browser as a user drives it, judged by its draw commands. No display is involved.
 #include "gui/keys.h"
-#include "gui/views/graph_state.h"
+#include "gui/views/graph/state.h"
 #include "tests/gui/plant.h"
 
 static void make_profiles(void)

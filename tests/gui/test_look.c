@@ -1,5 +1,6 @@
 // Short names, short numbers, and colours that can be read without telling hues apart.
 #include "profiler/graph/look.h"
+#include "profiler/text.h"
 #include "tests/support/support.h"
 
 static const struct {
@@ -31,7 +32,7 @@ static const struct {
 
 START_TEST(names_are_shortened)
 {
-    g_autofree char *label = label_shorten(NAMES[_i].name, NAMES[_i].limit);
+    g_autofree char *label = text_shorten(NAMES[_i].name, NAMES[_i].limit);
     ck_assert_str_eq(label, NAMES[_i].expected);
 }
 END_TEST
@@ -46,7 +47,7 @@ START_TEST(any_name_fits_any_limit)
         for (int count = g_rand_int_range(random, 0, 12); count > 0; count--)
             g_string_append(name, PIECES[g_rand_int_range(random, 0, G_N_ELEMENTS(PIECES))]);
         int limit = g_rand_int_range(random, 0, 12);
-        g_autofree char *label = label_shorten(name->str, limit);
+        g_autofree char *label = text_shorten(name->str, limit);
         if (!g_utf8_validate(label, -1, NULL) || g_utf8_strlen(label, -1) > limit)
             ck_abort_msg("\"%s\" in %d gave \"%s\"", name->str, limit, label);
     }

@@ -1,5 +1,5 @@
 // Quantities as people type them, text made safe, and disassembly.
-#include "profiler/disassembler.h"
+#include "profiler/code/disassembler.h"
 #include "profiler/text.h"
 #include "profiler/units.h"
 #include "tests/support/support.h"

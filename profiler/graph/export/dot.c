@@ -25,8 +25,8 @@ static void append_node(GString *out, const Layout *layout, const Box *box)
     enum { TOOLTIP_CHARS = 2000 }; // Graphviz refuses very long strings
     const GraphNode *node = graph_node(layout->graph, box->node);
     BoxLook look = look_box(&theme_light, layout->graph, node);
-    g_autofree char *name = label_shorten(node->name, BOX_NAME_CHARS);
-    g_autofree char *tooltip = label_shorten(node->name, TOOLTIP_CHARS);
+    g_autofree char *name = text_shorten(node->name, BOX_NAME_CHARS);
+    g_autofree char *tooltip = text_shorten(node->name, TOOLTIP_CHARS);
     g_string_append_printf(out, "    n%u [label=\"", box->node);
     append_text(out, name);
     g_string_append_printf(out, "\\nself %s, total %s\\n", look.self.text, look.total.text);

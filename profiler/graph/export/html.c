@@ -65,7 +65,7 @@ static void append_row(GString *out, const Profile *profile, const Graph *graph,
 {
     enum { NAME_CHARS = 70 };
     const GraphNode *node = graph_node(graph, index);
-    g_autofree char *name = label_shorten(node->name, NAME_CHARS);
+    g_autofree char *name = text_shorten(node->name, NAME_CHARS);
     g_string_append_printf(out, "<tr data-node=\"%u\" tabindex=\"0\"><td title=\"", index);
     append_markup(out, node->name);
     g_string_append_printf(out, "\"><i style=\"background:#%06x\"></i>",

@@ -3,6 +3,7 @@
 #include "profiler/graph/call_graph.h"
 #include "profiler/graph/export/picture.h"
 #include "profiler/graph/look.h"
+#include "profiler/text.h"
 
 #include <math.h>
 
@@ -44,7 +45,7 @@ static void append_bullet(GString *out, const Graph *graph, const Box *box, Side
         if (!graph_is_bulleted(graph, arc))
             continue;
         g_autofree char *name =
-            label_shorten(graph_node(graph, left ? arc->callee : arc->caller)->name, 80);
+            text_shorten(graph_node(graph, left ? arc->callee : arc->caller)->name, 80);
         g_string_append_c(out, '\n');
         append_markup(out, name);
     }
@@ -83,7 +84,7 @@ static void append_box(GString *out, const Graph *graph, const Box *box)
                            "<text x=\"%.0f\" y=\"%.0f\" font-size=\"12\" font-weight=\"bold\">",
                            rect.x, rect.y, rect.width, rect.height, look.fill, look.border,
                            rect.x + BOX_PADDING, rect.y + 19);
-    g_autofree char *name = label_shorten(node->name, BOX_NAME_CHARS);
+    g_autofree char *name = text_shorten(node->name, BOX_NAME_CHARS);
     append_markup(out, name);
     g_string_append(out, "</text>");
     g_autofree char *self = g_strconcat("self ", look.self.text, NULL);

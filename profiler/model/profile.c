@@ -1,4 +1,4 @@
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 #include "profiler/units.h"
 
 // What the profile shows to others as constant.

@@ -1,5 +1,5 @@
 // Where the call graph view looks.
-#include "gui/views/graph_state.h"
+#include "gui/views/graph/state.h"
 
 static const float READABLE_ZOOM = 0.8F;
 static const float MAX_ZOOM = 3;

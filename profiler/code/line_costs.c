@@ -1,4 +1,4 @@
-#include "profiler/line_costs.h"
+#include "profiler/code/line_costs.h"
 
 bool profile_function_source(const Profile *profile, uint32_t function, SourceLine *line)
 {

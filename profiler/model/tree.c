@@ -1,5 +1,5 @@
 // The calling-context tree: totals, order and paths.
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 #include "profiler/text.h"
 
 static int compare_dearest_first(const void *a, const void *b)

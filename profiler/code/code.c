@@ -1,4 +1,4 @@
-#include "profiler/advice/code.h"
+#include "profiler/code/code.h"
 
 #include "cpu/core.h"
 #include "cpu/engine/fetch.h"

@@ -1,4 +1,4 @@
-#include "emu/cli/view_options.h"
+#include "emu/cli/view/options.h"
 
 #include "emu/error.h"
 #include "gui/view.h"

@@ -1,4 +1,4 @@
-#include "profiler/disassembler.h"
+#include "profiler/code/disassembler.h"
 
 #include <capstone/capstone.h>
 #include <string.h>

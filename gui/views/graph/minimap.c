@@ -1,5 +1,5 @@
 // The whole call graph in small, with the part in sight marked. Dragging in it pans.
-#include "gui/views/graph_state.h"
+#include "gui/views/graph/state.h"
 #include "gui/widgets.h"
 
 enum { MAP_WIDTH = 170, MAP_HEIGHT = 110, MAP_LEAST = 36, MAP_PADDING = 6 };

@@ -1,4 +1,4 @@
-#include "profiler/report/table.h"
+#include "profiler/table.h"
 
 #include "profiler/text.h"
 

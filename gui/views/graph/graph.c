@@ -1,6 +1,6 @@
 // The call graph view: what it shows, and what actions do to it.
 #include "gui/view.h"
-#include "gui/views/graph_state.h"
+#include "gui/views/graph/state.h"
 #include "gui/widgets.h"
 #include "profiler/graph/prune.h"
 

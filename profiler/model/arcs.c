@@ -1,5 +1,5 @@
 // The call graph's arcs, from each of their three sources.
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 #include "profiler/units.h"
 
 #include <stdlib.h>

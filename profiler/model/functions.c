@@ -1,5 +1,5 @@
 // The table of functions: making it from an image, and finding a row by name or address.
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 
 #include <stdlib.h>
 

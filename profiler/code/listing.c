@@ -1,9 +1,9 @@
-#include "profiler/listing.h"
+#include "profiler/code/listing.h"
 
 #include "loader/descriptors.h"
-#include "profiler/disassembler.h"
-#include "profiler/line_costs.h"
-#include "profiler/sources.h"
+#include "profiler/code/disassembler.h"
+#include "profiler/code/line_costs.h"
+#include "profiler/code/sources.h"
 #include "profiler/text.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // Draws the call graph: arrows, then boxes, then bullets. Detail goes as the zoom falls.
-#include "gui/views/graph_state.h"
+#include "gui/views/graph/state.h"
 #include "gui/widgets.h"
 
 static const float FIGURES_ZOOM = 0.68F; // below it a box has only its name

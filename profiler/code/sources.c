@@ -1,4 +1,4 @@
-#include "profiler/sources.h"
+#include "profiler/code/sources.h"
 
 #include <string.h>
 #include <sys/stat.h>

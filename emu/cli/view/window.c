@@ -1,7 +1,7 @@
 // `thumbprint view` itself: opens profiles or starts firmware, and gives them to the window.
 #include "emu/cli/run_command.h"
 #include "emu/cli/view.h"
-#include "emu/cli/view_options.h"
+#include "emu/cli/view/options.h"
 #include "profiler/output.h"
 
 #include <signal.h>

@@ -2,7 +2,7 @@
 //
 // Many kernels start every thread in one wrapper, which calls the thread's own function through
 // a pointer, once. That shape is all that is looked for.
-#include "profiler/parts.h"
+#include "profiler/model/parts.h"
 
 enum { MAX_WRAPPER_DEPTH = 4 };
 

@@ -1,0 +1,20 @@
+// A line on the terminal that says how far a long run has got, and gives way to the firmware's own.
+#pragma once
+
+#include "emu/machine.h"
+
+typedef struct {
+    Machine *machine;
+    bool wanted;
+    bool shown;
+    bool mid_line; // the firmware's output has stopped within a line
+    int64_t due;
+} Progress;
+
+// There is none if `quiet`, or if stderr is no terminal.
+void progress_start(Progress *progress, Machine *machine, bool quiet);
+
+// Brings the line up to date, if that is due.
+void progress_show(Progress *progress);
+
+void progress_end(Progress *progress);
