@@ -27,7 +27,9 @@ struct Output {
     char *path;
     Target target;
     FILE *stream;
-    char *temporary; // the name that the file has meanwhile, if it has one
+    char *temporary;    // the name that the file has meanwhile, if it has one
+    bool holds_signals; // so that none leaves that name behind
+    sigset_t old_mask;
 };
 
 static void target_clear(Target *target)
@@ -101,21 +103,30 @@ static bool cannot_write(const char *path, int problem, GError **error)
                             g_strerror(problem));
 }
 
-// Holds back every signal, or none. Gives what to restore.
-static sigset_t hold_signals(bool hold)
+// `how` is SIG_BLOCK or SIG_UNBLOCK.
+static void mask_stopping_signals(int how, sigset_t *old_mask)
 {
     sigset_t signals;
-    sigset_t before;
-    sigfillset(&signals);
-    sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
-    return before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(how, &signals, old_mask);
 }
 
-static void restore_signals(const sigset_t *before)
+static void hold_signals(Output *output)
 {
-    sigprocmask(SIG_SETMASK, before, NULL);
+    if (!output->holds_signals)
+        mask_stopping_signals(SIG_BLOCK, &output->old_mask);
+    output->holds_signals = true;
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sigset_t, restore_signals)
+
+static void release_signals(Output *output)
+{
+    if (output->holds_signals)
+        sigprocmask(SIG_SETMASK, &output->old_mask, NULL);
+    output->holds_signals = false;
+}
 
 static int open_in_place(const char *path)
 {
@@ -125,8 +136,11 @@ static int open_in_place(const char *path)
     if (fd >= 0 || errno != ENXIO)
         return fd;
     // A named pipe has no reader yet, and the user must be able to give up waiting for one.
-    g_auto(sigset_t) before G_GNUC_UNUSED = hold_signals(false);
-    return open(path, O_WRONLY | O_CLOEXEC);
+    sigset_t old_mask;
+    mask_stopping_signals(SIG_UNBLOCK, &old_mask);
+    fd = open(path, O_WRONLY | O_CLOEXEC);
+    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+    return fd;
 }
 
 static int open_beside(Output *output)
@@ -137,6 +151,7 @@ static int open_beside(Output *output)
                  : -1;
     if (fd < 0) {
         // Network and shared folders have no nameless files.
+        hold_signals(output);
         g_autofree char *name = g_build_filename(folder, ".thumbprint-XXXXXX", NULL);
         fd = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
         output->temporary = fd < 0 ? NULL : g_steal_pointer(&name);
@@ -185,6 +200,7 @@ static bool give_temporary_name(Output *output)
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *name = g_strdup_printf("%s/.thumbprint-%s", folder, unique);
     g_autofree char *self = g_strdup_printf("%s/%d", descriptor_folder, fileno(output->stream));
+    hold_signals(output);
     if (linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
         return false;
     output->temporary = g_steal_pointer(&name);
@@ -197,7 +213,6 @@ static bool replace_target(Output *output)
     if ((output->target.exists || output->temporary) && fsync(fileno(output->stream)) != 0 &&
         errno != EINVAL)
         return false;
-    g_auto(sigset_t) before G_GNUC_UNUSED = hold_signals(true);
     if ((!output->temporary && !give_temporary_name(output)) ||
         rename(output->temporary, output->target.path) != 0)
         return false;
@@ -219,6 +234,7 @@ void output_free(Output *output)
         fclose(output->stream);
     if (output->temporary)
         unlink(output->temporary);
+    release_signals(output);
     g_free(output->temporary);
     target_clear(&output->target);
     g_free(output->path);
@@ -227,11 +243,6 @@ void output_free(Output *output)
 
 bool output_write(const char *path, const void *data, size_t size, GError **error)
 {
-    // A signal must not leave a temporary name behind, but a pipe may never be read.
-    g_auto(sigset_t) before;
-    sigprocmask(SIG_BLOCK, NULL, &before);
-    if (!output_is_in_place(path))
-        hold_signals(true);
     g_autoptr(Output) output = output_open(path, error);
     return output && output_append(output, data, size, error) && output_commit(output, error);
 }

@@ -35,6 +35,7 @@ bool output_append(Output *output, const void *data, size_t size, GError **error
 // Gives the file its path, unless a write to it has failed.
 bool output_commit(Output *output, GError **error);
 
-// A file that was not committed leaves no trace.
+// A file that was not committed leaves no trace. Until then, signals that stop the program may
+// wait.
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)

@@ -1,6 +1,7 @@
 // Every output of every command is written whole or not at all, and goes where its path leads.
 #include "tests/profiler/profiles.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define RUN "run -q --no-gmon ../app.elf "
@@ -37,7 +38,9 @@ enum { DISTINCT_WRITERS = 7 + HAS_WINDOW };
 static void make_profiles(void)
 {
     make_profile("app", "calls", "", "--timeline");
-    build_firmware("endless", "calls", "'-DENDING=for (;;) sink++'");
+    // It prints one character, by semihosting, and then never ends.
+    build_firmware("endless", "calls",
+                   "'-DENDING=__asm__(\"movs r0, #3; mov r1, sp; bkpt 0xab\"); for (;;) sink++'");
 }
 
 // Each test works in a folder that holds only the file `out`.
@@ -135,20 +138,22 @@ START_TEST(an_output_goes_where_its_path_leads)
 }
 END_TEST
 
-// Sends the signal once the run has written some of its trace.
+// Sends the signal once the firmware is running.
 static Ran signal_a_run(const char *name, const char *options)
 {
-    return run(
-        "cd work; env --default-signal thumbprint run -q %s ../endless.elf & "
-        "until [ \"$(sed -n 's/^wchar: //p' /proc/$!/io)\" -gt 20000 ]; do sleep 0.01; done; "
-        "kill -%s $!; wait $!",
-        options, name);
+    return run("rm -f console; cd work; "
+               "env --default-signal thumbprint run -q %s ../endless.elf >../console & "
+               "until [ -s ../console ]; do sleep 0.01; done; kill -%s $!; wait $!",
+               options, name);
 }
 
 START_TEST(a_killed_run_leaves_nothing_behind)
 {
     g_auto(Ran) ran = signal_a_run("KILL", "--trace out -o profile --gmon gmon");
     ck_assert_int_eq(ran.status, 128 + 9);
+    // Where a file must have a name, the unfinished trace stays under its temporary one.
+    if (open(g_getenv("SCRATCH"), O_TMPFILE | O_WRONLY, 0600) < 0)
+        g_free(run_ok("rm work/.thumbprint-*"));
     assert_untouched();
 }
 END_TEST
@@ -211,6 +216,13 @@ START_TEST(lost_standard_output_is_a_failure)
 }
 END_TEST
 
+START_TEST(a_lost_console_ends_the_run_and_keeps_its_profile)
+{
+    assert_refused("", "run ../endless.elf -o profile", " >/dev/full", "standard output: No space");
+    assert_query("report work/profile", ".stop.status", "125");
+}
+END_TEST
+
 START_TEST(a_lost_summary_is_a_failure_but_a_refused_one_is_not)
 {
     g_auto(Ran) full = run("thumbprint run app.elf 2>/dev/full");
@@ -237,6 +249,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, one_failed_output_does_not_stop_the_others);
     tcase_add_test(tcase, waiting_for_a_pipes_reader_can_be_given_up);
     tcase_add_loop_test(tcase, lost_standard_output_is_a_failure, 0, G_N_ELEMENTS(printers));
+    tcase_add_test(tcase, a_lost_console_ends_the_run_and_keeps_its_profile);
     tcase_add_test(tcase, a_lost_summary_is_a_failure_but_a_refused_one_is_not);
     return suite;
 }
