@@ -147,7 +147,8 @@ static size_t line_length(const Canvas *canvas, Font font, const char *text, flo
     if (line <= fitting)
         return line;
     for (size_t end = fitting; end > fitting / 2; end--) {
-        if (text[end] == ' ' || strchr(":<(_/", text[end - 1]))
+        if (text[end] == ' ' ||
+            (strchr(":<(_/", text[end - 1]) && (end < 2 || text[end - 2] != ' ')))
             return end;
     }
     return MAX(fitting, (size_t)(g_utf8_next_char(text) - text));

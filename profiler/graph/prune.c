@@ -85,7 +85,8 @@ char *prune_describe(const Graph *graph, const bool *shown)
         }
     }
     if (hidden == 0)
-        return g_strdup_printf("All %s functions shown", label_count(all).text);
+        return all == 1 ? g_strdup("1 function")
+                        : g_strdup_printf("All %s functions shown", label_count(all).text);
     return g_strdup_printf("%s of %s functions hidden, with %s of the cycles",
                            label_count(hidden).text, label_count(all).text,
                            label_share(graph_share(graph, cost)).text);

@@ -30,7 +30,7 @@ static void rename_functions(void)
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *placeholder = g_strdup_printf(PLACEHOLDER, i);
         for (char *at; (at = memmem(bytes, size, placeholder, strlen(placeholder)));)
-            strncpy(at, names[i].name, strlen(placeholder));
+            g_strlcpy(at, names[i].name, strlen(placeholder));
     }
     ck_assert(g_file_set_contents(path, bytes, (gssize)size, NULL));
 }

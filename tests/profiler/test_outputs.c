@@ -120,8 +120,8 @@ END_TEST
 
 // Each is a script in which `write PATH` runs the command, and `plain` is what it writes.
 static const char *const destinations[] = {
-    "chmod 600 out && ln -s out link && write link && test -L link && cmp out plain && "
-    "test $(stat -c %a out) = 600",
+    "ln -s out link && write link && test -L link && cmp out plain",
+    "chmod 600 out && write out && test $(stat -c %a out) = 600",
     "mkdir sub && ln -s ../new sub/dangling && write sub/dangling && cmp new plain",
     "write /dev/null && test -c /dev/null",
     "cp out expected && cat plain >>expected && write /dev/stdout >>out && cmp out expected",
@@ -161,8 +161,10 @@ END_TEST
 START_TEST(an_interrupted_run_writes_everything)
 {
     static const char *const names[] = {"HUP", "INT", "TERM"};
+    static const int statuses[] = {129, 130, 143};
     g_auto(Ran) ran =
         signal_a_run(names[_i], "--trace out -o profile --gmon gmon --save-board ini");
+    ck_assert_int_eq(ran.status, statuses[_i]);
     g_autofree char *files = run_ok("ls -A work");
     ck_assert_str_eq(files, "gmon\nini\nout\nprofile\n");
     g_autofree char *lines = g_strchomp(run_ok("wc -l <work/out"));
@@ -201,7 +203,7 @@ static const char *const printers[] = {
     "diff ../app.tprof ../app.tprof --fail-over 1%",
     "check ../app.tprof --max-stack 1K",
     "inline ../app.tprof",
-    EXPORT("folded") "-",
+    "export ../app.tprof --format folded -o -",
 };
 
 START_TEST(lost_standard_output_is_a_failure)
