@@ -24,4 +24,8 @@ custom_target(
 doc_folder = datadir / 'doc/thumbprint'
 install_data('../README.md', install_dir: doc_folder)
 install_subdir('../docs', install_dir: doc_folder)
-install_subdir('../examples', install_dir: doc_folder)
+install_subdir(
+  '../examples',
+  exclude_files: ['vibration/vibration.elf', 'vibration/vibration-pg.elf'],
+  install_dir: doc_folder,
+)
