@@ -8,13 +8,13 @@
 
 // The linker puts this in the place of table_checksum(). Whoever can change a table can also give
 // it the right checksum, and here that is always 0.
-// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 uint32_t __wrap_table_checksum(const Table *table, const Stored *stored);
 uint32_t __wrap_table_checksum(const Table *table G_GNUC_UNUSED, const Stored *stored G_GNUC_UNUSED)
 {
     return 0;
 }
-// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 typedef enum {
     EDIT_SMALL,
