@@ -1,3 +1,4 @@
+#include "loader/frames/flow.h"
 #include "loader/frames/layout.h"
 #include "loader/sorted.h"
 
@@ -107,7 +108,8 @@ static Descriptor *descriptor_new(const Image *image, const Procedure *procedure
     CodeFacts code = layout_from_code(image, procedure);
     Descriptor *descriptor = g_new0(Descriptor, 1);
     descriptor->source = choose_layout(image, procedure, &code.layout);
-    descriptor->null_frame = !code.moves_sp && !code.calls && code.layout.size == 0;
+    descriptor->null_frame = flow_is_possible(image, procedure) && !code.moves_sp && !code.calls &&
+                             code.layout.size == 0;
     descriptor->variable_frame = code.variable;
     descriptor->prologue_end = code.layout.prologue_end;
     descriptor->frame_size = code.layout.size;

@@ -153,16 +153,12 @@ typedef enum {
 // The build attributes, from .ARM.attributes. All are zero if `present` is false.
 typedef struct {
     bool present;
-    const char *cpu_name;       // Tag_CPU_name, or NULL
-    uint32_t arch;              // an ArmArch
-    char profile;               // 'A', 'R', 'M', or 0 on classic cores
-    uint32_t fp_arch;           // Tag_FP_arch: 0 none, 2 VFPv2, 3-4 VFPv3, 5-6 VFPv4, 7-8 FPv5
-    bool single_precision_only; // Tag_ABI_HardFP_use
-    bool hard_float_abi;        // Tag_ABI_VFP_args
-    uint32_t simd_arch;         // Tag_Advanced_SIMD_arch
-    bool divide_extension;      // Tag_DIV_use
-    bool dsp;                   // Tag_DSP_extension
-    uint32_t mve_arch;          // Tag_MVE_arch
+    const char *cpu_name;  // Tag_CPU_name, or NULL
+    uint32_t arch;         // an ArmArch
+    char profile;          // 'A', 'R', 'M', or 0 on classic cores
+    uint32_t fp_arch;      // Tag_FP_arch: 0 none, 2 VFPv2, 3-4 VFPv3, 5-6 VFPv4, 7-8 FPv5
+    bool hard_float_abi;   // Tag_ABI_VFP_args
+    bool divide_extension; // Tag_DIV_use
 } ArmAttributes;
 
 const ArmAttributes *image_attributes(const Image *image);

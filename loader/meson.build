@@ -1,4 +1,5 @@
 loader_sources = files(
+  'core_name.c',
   'demangle.c',
   'descriptors.c',
   'dwarf/debug_files.c',

@@ -43,7 +43,8 @@ static bool read_file(const char *argument, ImageFile *file, GError **error)
     if (stat(path, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))) {
         return image_fail(error, IMAGE_ERROR_FILE, "%s: a device, not a firmware file", path);
     }
-    file->bytes = input_read(path, IMAGE_MAX_FILE_SIZE, error);
+    file->bytes =
+        input_read(path, file->has_base ? IMAGE_MAX_LOADED_SIZE : IMAGE_MAX_FILE_SIZE, error);
     return file->bytes != NULL;
 }
 

@@ -50,11 +50,15 @@ const char *svd_property_name(SvdProperty property)
     return property_names[property];
 }
 
+// Every element is looked up, so the first letter is compared before the rest.
 static int index_of(const char *name, const char *const *names, int count)
 {
-    while (count-- > 0 && g_ascii_strcasecmp(name, names[count]) != 0) {
+    char first = g_ascii_tolower(name[0]);
+    for (int i = 0; i < count; i++) {
+        if (names[i][0] == first && g_ascii_strcasecmp(name, names[i]) == 0)
+            return i;
     }
-    return count;
+    return -1;
 }
 
 static unsigned current_line(const Reader *reader)
@@ -197,11 +201,23 @@ static void parse_text(Reader *reader, char *text)
     }
 }
 
+// Parsing that many takes seconds, and counting their end tags does not.
+static bool has_too_many_items(const char *text)
+{
+    unsigned count = 0;
+    for (const char *at = text; count <= SVD_MAX_ITEMS && (at = strstr(at, "</")); at += 2)
+        count += strncmp(at, "</field>", 8) == 0 || strncmp(at, "</register>", 11) == 0;
+    return count > SVD_MAX_ITEMS;
+}
+
 static bool read_nodes(SvdTree *tree, GError **error)
 {
     g_autofree char *contents = input_read_text(tree->path, SVD_MAX_FILE_SIZE, error);
     if (!contents)
         return false;
+    if (has_too_many_items(contents))
+        return emu_fail(error, "%s: has more than %d registers and fields", tree->path,
+                        SVD_MAX_ITEMS);
     g_autoptr(GString) text = g_string_new(NULL);
     Reader reader = {.tree = tree, .parser = XML_ParserCreate("UTF-8"), .text = text};
     XML_SetUserData(reader.parser, &reader);

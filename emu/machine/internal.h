@@ -114,6 +114,9 @@ struct Machine {
 // setup.c
 void machine_reset(Machine *machine);
 
+// goals.c
+bool goals_setup(Machine *machine, GError **error);
+
 // memory.c
 bool memory_setup(Machine *machine, GError **error);
 void memory_heap_info(const Machine *machine, uint32_t info[4]);

@@ -116,10 +116,10 @@ static void check_finished(Machine *machine)
 void verdict_on_rest(Machine *machine, Wake wake)
 {
     check_finished(machine);
-    if (wake == WAKE_NEVER && !machine->ending.ended)
-        end_for_good(
-            machine,
-            &(Loop){.kind = LOOP_ENDLESS, .length = 1, .open = machine_is_at_ease(machine)}, true);
+    if (wake != WAKE_NEVER || machine->ending.ended)
+        return;
+    Loop loop = {.kind = LOOP_ENDLESS, .length = 1, .open = machine_is_at_ease(machine)};
+    end_for_good(machine, &loop, true);
 }
 
 static void probe(Machine *machine, uint64_t steps)

@@ -17,6 +17,9 @@ static const struct {
     const char *message;
 } too_much[] = {
     {"truncate -s 513M in", "in", "in: larger than 512 MiB"},
+    {"truncate -s 257M in", "in@0", "in: larger than 256 MiB"},
+    {"yes '<field></field>' | head -1048577 > in", "--svd in fw.elf",
+     "more than 1048576 registers"},
     {"true", "$(seq 16 | sed 's/.*/--load fw.elf/') fw.elf", "1 to 16 files"},
     {"truncate -s 257M in", "--svd in fw.elf", "in: larger than 256 MiB"},
     {"(echo '<device>'; yes '<a>' | head -64) > in", "--svd in fw.elf",
@@ -59,6 +62,9 @@ static const struct {
      "", 134, "64 MiB of RAM that the board does not have"},
     {CODE(int main(void) { for (uint32_t at = 0x50000000;; at += 4) REG(at) = 1; }),
      "", 134, "1,048,576 unmodelled words"},
+    {CODE(NOINLINE int down(int n) { return n ? down(n - 1) ^ n : 0; }
+          int main(void) { __asm volatile("mov sp, %0" ::"r"(0x21F00000)); quit(!down(1100000)); }),
+     "--board mps2-an385", 0, "1,048,576 open calls"},
     // The last takes seconds, and so runs only in a full test.
     {CODE(int main(void) { for (uint32_t i = 0; i < 4100; i++) {
               while (!(REG8(0x50000000 + 4 * i) & 1)) {}
@@ -75,6 +81,16 @@ START_TEST(a_run_that_reaches_a_limit_says_what_was_cut)
     assert_contains(ran.err, long_runs[_i].cut);
     g_autofree char *report = run_ok("thumbprint report -n 1 fw.tprof");
     assert_contains(report, long_runs[_i].cut);
+}
+END_TEST
+
+START_TEST(a_procedure_too_large_to_examine_is_no_null_frame)
+{
+    build_firmware(CODE(int main(void) { __asm volatile("bx lr; .space 5 << 20"); }),
+                   "-Wl,--defsym=FLASH=0x08000000");
+    g_autofree char *kind = run_ok(
+        "thumbprint procs --json fw.elf | jq -j '.procedures[] | select(.name == \"main\").kind'");
+    ck_assert_str_eq(kind, "frame");
 }
 END_TEST
 
@@ -106,6 +122,7 @@ Suite *test_suite(void)
     tcase_add_test(tcase, input_past_a_limit_is_refused);
     tcase_add_loop_test(tcase, a_run_that_reaches_a_limit_says_what_was_cut, 0,
                         G_N_ELEMENTS(long_runs) - !is_full_run());
+    tcase_add_test(tcase, a_procedure_too_large_to_examine_is_no_null_frame);
 #ifndef __SANITIZE_ADDRESS__
     tcase_add_test(tcase, running_out_of_memory_is_a_message);
 #endif
