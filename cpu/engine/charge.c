@@ -1,25 +1,23 @@
 #include "cpu/engine/charge.h"
 
-#include "cpu/engine/fetch.h"
-#include "cpu/engine/lower.h"
 #include "cpu/internal.h"
 #include "cpu/timing/table.h"
 
-uint32_t charge_load(Cpu *cpu, const Slot *slot, uint32_t address)
+uint32_t charge_operands(Cpu *cpu, const Insn *insn, uint32_t n, uint32_t m)
 {
-    const MemorySpeed *speed = waits_speed_at(&cpu->waits, address);
-    uint32_t cycles = speed ? waits_for_line(&cpu->waits, speed, line_of(speed, address)) : 0;
-    slot->tally->cycles[CYCLES_WAIT] += cycles;
-    return cycles;
+    return operand_cycles(core_timing(cpu->core), insn, n, m);
 }
 
-uint32_t charge_operands(Cpu *cpu, const Slot *slot, uint32_t n, uint32_t m)
+uint32_t charge_load(Cpu *cpu, uint32_t address)
 {
-    if (slot->form == FORM_CONSTANT)
-        return charge_load(cpu, slot, literal_address(slot));
-    uint32_t cycles = operand_cycles(core_timing(cpu->core), &slot->insn, n, m);
-    slot->tally->cycles[CYCLES_EXECUTE] += cycles;
-    return cycles;
+    const MemorySpeed *speed = waits_speed_at(&cpu->waits, address);
+    return speed ? waits_for_line(&cpu->waits, speed, line_of(speed, address)) : 0;
+}
+
+uint32_t charge_fetch(Cpu *cpu, uint32_t address, uint32_t size, int32_t short_of_limit)
+{
+    return timing_fetch_wait(cpu, address, size,
+                             cpu->limit - short_of_limit + cpu->state.sleep_cycles);
 }
 
 uint32_t charge_most(const Cpu *cpu, const Slot *slot)

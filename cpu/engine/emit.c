@@ -62,7 +62,7 @@ static Op *put_instruction(Cpu *cpu, Op *at, Slot *slot)
 {
     if (slot->form == FORM_NOTHING)
         return at;
-    if (slot->cost.dynamic && slot->form <= FORM_MULTIPLY)
+    if (slot->cost.dynamic && (slot->form <= FORM_MULTIPLY || slot->form == FORM_DIVIDE))
         at = put(cpu, at, charge_op(slot), slot);
     slot->op = at;
     switch (slot->form) {

@@ -9,9 +9,8 @@ static Block *find_in(Cpu *cpu, BlockKey key, uint32_t procedure)
     return block->procedure == procedure ? block : cpu->cache.unlinked;
 }
 
-static void link_return(Cpu *cpu)
+void link_return(Cpu *cpu, const Frame *call)
 {
-    Frame *call = frame_chain_root(cpu->shadow.frame);
     if (call->link != &cpu->cache.no_link)
         *call->link =
             find_in(cpu, key_after_branch(call->return_address), frame_procedure(call - 1));
@@ -38,7 +37,7 @@ void link_exit(Cpu *cpu, const Slot *slot)
     case FORM_RETURN:
     case FORM_INDIRECT:
     case FORM_POP_RETURN:
-        link_return(cpu);
+        link_return(cpu, frame_chain_root(cpu->shadow.frame));
         break;
     default:
         break;

@@ -63,7 +63,8 @@ Op mask_op(const Cpu *cpu, const Slot *slot);
 Op branch_op(const Cpu *cpu, const Slot *slot);
 
 // These come before the instruction's own op: for a slot with a `most_fetch_wait`, outside its
-// guard, and for one of FORM_CONSTANT or FORM_MULTIPLY whose cost is `dynamic`, inside.
+// guard, and for one of FORM_CONSTANT, FORM_MULTIPLY or FORM_DIVIDE whose cost is `dynamic`,
+// inside.
 Op fetch_op(const Cpu *cpu, const Slot *slot);
 Op charge_op(const Slot *slot);
 

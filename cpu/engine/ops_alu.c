@@ -1,8 +1,6 @@
 // Handlers for operations on registers.
 #include "cpu/engine/ops_alu.h"
 
-#include "cpu/engine/charge.h"
-
 TEMPLATE void alu(Cpu *cpu, Op *op, Opcode opcode, By by, bool setflags)
 {
     do_alu(cpu, op, opcode, by, setflags);
@@ -200,15 +198,13 @@ static Op multiply_op(const Insn *insn, bool setflags)
     return op;
 }
 
-// `s` is set for a signed one, and `imm` if its cycles depend on its operands.
+// `s` is set for a signed one.
 HANDLER(op_divide)
 {
     uint32_t x = *reg(cpu, op->n);
     uint32_t y = *reg(cpu, op->m);
     if (y == 0)
         return op_generic(cpu, op);
-    if (op->imm)
-        cpu->state.clock.cycles += charge_operands(cpu, cache_slot(&cpu->cache, op), x, y);
     result(cpu, op, op->s ? (uint32_t)((int64_t)(int32_t)x / (int32_t)y) : x / y);
 }
 
@@ -232,7 +228,7 @@ Op alu_op(const Slot *slot)
     case FORM_BITS:
         return bits_op(insn);
     case FORM_DIVIDE:
-        return (Op){op_divide, insn->d, insn->n, insn->m, insn->is_signed, slot->cost.dynamic};
+        return (Op){op_divide, insn->d, insn->n, insn->m, insn->is_signed, 0};
     default:
         return multiply_op(insn, setflags);
     }

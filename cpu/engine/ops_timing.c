@@ -1,24 +1,43 @@
 // Handlers for the cycles that depend on data, where op_generic() would be too slow.
 #include "cpu/engine/charge.h"
 #include "cpu/engine/ops.h"
-#include "cpu/engine/step.h"
 #include "cpu/execute/alu.h"
 
-HANDLER(op_charge)
+static void charge(Cpu *cpu, const Slot *slot, CycleKind kind, uint32_t cycles)
 {
-    cpu->state.clock.cycles +=
-        charge_operands(cpu, cache_slot(&cpu->cache, op), *reg(cpu, op->n), *reg(cpu, op->m));
+    cpu->state.clock.cycles += cycles;
+    slot->tally->cycles[kind] += cycles;
+}
+
+HANDLER(op_charge_operands)
+{
+    const Slot *slot = cache_slot(&cpu->cache, op);
+    uint32_t cycles = charge_operands(cpu, &slot->insn, *reg(cpu, op->n), *reg(cpu, op->m));
+    charge(cpu, slot, CYCLES_EXECUTE, cycles);
+    dispatch(cpu, op + 1);
+}
+
+// `imm` is its address. Most hit the data cache, and then the Slot is not needed.
+HANDLER(op_charge_literal)
+{
+    uint32_t cycles = charge_load(cpu, op->imm);
+    if (cycles > 0)
+        charge(cpu, cache_slot(&cpu->cache, op), CYCLES_WAIT, cycles);
     dispatch(cpu, op + 1);
 }
 
 Op charge_op(const Slot *slot)
 {
-    return (Op){op_charge, .n = slot->insn.n, .m = slot->insn.m};
+    if (slot->form == FORM_CONSTANT)
+        return (Op){op_charge_literal, .imm = literal_address(slot)};
+    return (Op){op_charge_operands, .n = slot->insn.n, .m = slot->insn.m};
 }
 
 G_NO_INLINE HANDLER(op_fetch_miss)
 {
-    step_charge_fetch_in_block(cpu, cache_slot(&cpu->cache, op));
+    const Slot *slot = cache_slot(&cpu->cache, op);
+    int32_t short_of_limit = (int32_t)(cpu->limit - cpu->state.clock.cycles - slot->before.cycles);
+    charge(cpu, slot, CYCLES_WAIT, charge_fetch(cpu, slot->pc, slot->insn.size, short_of_limit));
     dispatch(cpu, op + 1);
 }
 
@@ -46,7 +65,7 @@ bool load_waiting(Cpu *cpu, const Slot *slot)
     uintptr_t entry = cpu->space.slow_read.entries[address >> PAGE_BITS];
     if (entry == 0 || (address & (insn->width - 1U)) != 0)
         return false;
-    cpu->state.clock.cycles += charge_load(cpu, slot, address);
+    charge(cpu, slot, CYCLES_WAIT, charge_load(cpu, address));
     uint32_t value = host_load((const void *)(entry + address), insn->width);
     if (insn->wback)
         *reg(cpu, insn->n) += offset;

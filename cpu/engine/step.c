@@ -104,24 +104,17 @@ static void complete(Cpu *cpu, const Slot *slot, Outcome outcome, uint32_t old_s
         shadow_update_alarm(cpu);
 }
 
-static void charge_fetch(Cpu *cpu, const Slot *slot)
+static void step_fetch(Cpu *cpu, const Slot *slot)
 {
     cpu->executing = slot->tally;
-    timing_charge_fetch(cpu, slot->pc, slot->insn.size);
-}
-
-void step_charge_fetch_in_block(Cpu *cpu, const Slot *slot)
-{
-    cpu->state.clock.cycles += slot->before.cycles;
-    charge_fetch(cpu, slot);
-    cpu->state.clock.cycles -= slot->before.cycles;
+    cpu_charge(cpu, CYCLES_WAIT, timing_fetch_wait(cpu, slot->pc, slot->insn.size, cpu_now(cpu)));
 }
 
 bool step_slot(Cpu *cpu, const Slot *slot)
 {
     CpuState *state = &cpu->state;
     if (slot->cost.most_fetch_wait > 0)
-        charge_fetch(cpu, slot);
+        step_fetch(cpu, slot);
     uint32_t old_sp = state->r[SP];
     bool holds = condition_holds(state, slot->insn.cond);
     Outcome outcome = holds ? perform(cpu, slot) : EXECUTE_NEXT;

@@ -14,6 +14,3 @@ bool step_in_block(Cpu *cpu, Slot *slot);
 
 // The state is at the instruction after the slot, which may belong to another procedure.
 void step_fall_through(Cpu *cpu, const Slot *slot);
-
-// For a slot with a `most_fetch_wait`, which its block's `most_cycles` allows for.
-void step_charge_fetch_in_block(Cpu *cpu, const Slot *slot);

@@ -10,13 +10,13 @@ typedef struct {
     uint32_t counter_count, last_call_count;
     _Alignas(CACHE_LINE_BYTES) LastCall last_calls[MOST_LAST_CALLS];
     uint64_t counters[MOST_COUNTERS];
-    uint64_t *owners[MOST_COUNTERS]; // the block's counter that each stands in for
+    uint64_t *owners[MOST_COUNTERS]; // the counter that each stands in for
 } BlockData;
 
-// For one more block, in which each instruction may have an exit and a Skip.
+// For one more block, in which each instruction may have exits, a Skip and charges.
 static inline bool block_data_has_room(const BlockData *data)
 {
-    return MOST_COUNTERS - data->counter_count > 4 * MAX_BLOCK_LENGTH &&
+    return MOST_COUNTERS - data->counter_count > 8 * MAX_BLOCK_LENGTH &&
            MOST_LAST_CALLS - data->last_call_count > MAX_BLOCK_LENGTH;
 }
 

@@ -27,13 +27,13 @@ typedef const void *NativeHelper(Cpu *cpu, uint64_t argument);
 
 // These take a Slot, and give anything but NULL to go on in its block.
 NativeHelper native_step;
-NativeHelper native_fetch;   // charges a miss of the cache in front of flash
 NativeHelper native_execute; // for an instruction that is sure to complete
 
 // These give the code to go on with.
 NativeHelper native_exit;   // takes the Slot of a branch that is taken
 NativeHelper native_fall;   // takes a block's last Slot
 NativeHelper native_resume; // takes a BlockKey
+NativeHelper native_relink; // for the call that was just closed, whose link led to no code
 
 // Closes the top frame, whose return is already counted, and those that tail-called it.
 NativeHelper native_return;

@@ -37,6 +37,7 @@ typedef struct {
     void *stack;        // the host's, on entry
     const void *callee; // of an indirect call: its code and number
     uint32_t callee_procedure;
+    Block **returned;    // the link of the call that native_exit() ended, or else `no_link`
     Op *interpreted;     // where the interpreter is to go on, in the middle of a block
     GHashTable *waiting; // BlockKey to the jumps that should lead to that block
     struct Routines *routines;

@@ -86,21 +86,16 @@ const void *native_execute(Cpu *cpu, uint64_t argument)
     return slot;
 }
 
-const void *native_fetch(Cpu *cpu, uint64_t argument)
-{
-    const Slot *slot = (const Slot *)argument;
-    store(cpu);
-    step_charge_fetch_in_block(cpu, slot);
-    load(cpu);
-    return slot;
-}
-
 const void *native_exit(Cpu *cpu, uint64_t argument)
 {
     Slot *slot = (Slot *)argument;
+    const Frame *call = frame_chain_root(cpu->shadow.frame);
+    Block **link = call->link;
     store(cpu);
-    if (!step_in_block(cpu, slot))
+    if (!step_in_block(cpu, slot)) {
+        cpu->native.returned = cpu->shadow.frame + 1 == call ? link : &cpu->cache.no_link;
         return go_on(cpu);
+    }
     cpu->native.interpreted = slot->next_op;
     return NULL;
 }
@@ -117,6 +112,13 @@ const void *native_resume(Cpu *cpu, uint64_t argument)
     store(cpu);
     state_enter(&cpu->state, argument);
     return go_on(cpu);
+}
+
+const void *native_relink(Cpu *cpu, uint64_t argument G_GNUC_UNUSED)
+{
+    const Frame *call = cpu->shadow.frame + 1;
+    link_return(cpu, call);
+    return native_resume(cpu, key_after_branch(call->return_address));
 }
 
 const void *native_return(Cpu *cpu, uint64_t argument G_GNUC_UNUSED)

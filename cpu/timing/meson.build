@@ -1,5 +1,6 @@
 cpu_sources += files(
   'classes.c',
+  'line_cache.c',
   'operands.c',
   'overlapped.c',
   'serial.c',

@@ -61,16 +61,15 @@ void timing_charge_operands(Cpu *cpu, const Insn *insn)
         cpu_charge(cpu, CYCLES_EXECUTE, operand_cycles(timing, insn, r[insn->n], r[insn->m]));
 }
 
-void timing_charge_fetch(Cpu *cpu, uint32_t address, uint32_t size)
+uint32_t timing_fetch_wait(Cpu *cpu, uint32_t address, uint32_t size, uint64_t now)
 {
     const MemorySpeed *speed = waits_speed_at(&cpu->waits, address);
-    if (speed == NULL || speed->instruction_cache_lines == 0)
-        return;
+    if (speed == NULL || speed->instruction_cache_lines == 0 || cpu->in_trial)
+        return 0;
     uint32_t first = line_of(speed, address);
     uint32_t last = line_of(speed, address + size - 1);
-    cpu_charge(cpu, CYCLES_WAIT, waits_for_code(cpu, speed, first));
-    if (last != first)
-        cpu_charge(cpu, CYCLES_WAIT, waits_for_code(cpu, speed, last));
+    uint32_t wait = waits_for_code(&cpu->waits, speed, first, now);
+    return last == first ? wait : wait + waits_for_code(&cpu->waits, speed, last, now + wait);
 }
 
 void timing_charge_access(Cpu *cpu, const Insn *insn, uint32_t address)

@@ -23,7 +23,7 @@ typedef struct {
     Cycles skipped;  // its condition failed
     Cycles taken;    // added to `executed` if it writes the PC
     bool dynamic;    // its cost depends on data: call timing_charge_operands() before it executes
-    // Unless 0, call timing_charge_fetch() before it executes or is skipped: it adds at most this.
+    // Unless 0, add timing_fetch_wait() before it executes or is skipped: that is at most this.
     uint8_t most_fetch_wait;
     Pipeline after_taken; // for its target: PIPELINE_EMPTY, unless it is B to another address
     Pipeline next;        // for the following instruction, whether this one ran or was skipped
@@ -34,8 +34,8 @@ InsnCost timing_cost(const Cpu *cpu, const Insn *insn, uint32_t address, Pipelin
 // Charges, with cpu_charge(), what depends on the values in the registers.
 void timing_charge_operands(Cpu *cpu, const Insn *insn);
 
-// Charges a miss of the instruction cache in front of flash.
-void timing_charge_fetch(Cpu *cpu, uint32_t address, uint32_t size);
+// Fetches through the instruction cache in front of flash, at guest time `now`. Gives the wait.
+uint32_t timing_fetch_wait(Cpu *cpu, uint32_t address, uint32_t size, uint64_t now);
 
 // Charges what depends on the address of a load or store: being unaligned, and a load's wait
 // states.

@@ -11,11 +11,6 @@ bool waits_touch(const Waits *waits, uint32_t first, uint32_t last)
     return waits_speed_at(waits, first) != NULL;
 }
 
-static HeldLine *held(LineCache *cache, uint32_t index)
-{
-    return &cache->held[(cache->first + index) % SPEED_MAX_CACHE_LINES];
-}
-
 uint32_t waits_same_bytes(const Waits *waits, uint32_t address)
 {
     uint32_t bytes = UINT32_MAX - address;
@@ -27,38 +22,6 @@ uint32_t waits_same_bytes(const Waits *waits, uint32_t address)
             bytes = MIN(bytes, region->size - (address - region->base));
     }
     return bytes;
-}
-
-static void line_cache_empty(LineCache *cache)
-{
-    while (cache->count > 0)
-        cache->last_use[held(cache, --cache->count)->line] = 0;
-}
-
-static void insert_in_order(LineCache *cache, uint32_t line)
-{
-    HeldLine entry = {cache->last_use[line], line};
-    uint32_t index = cache->count++;
-    for (; index > 0 && held(cache, index - 1)->use > entry.use; index--)
-        *held(cache, index) = *held(cache, index - 1);
-    *held(cache, index) = entry;
-}
-
-// Hits do not reorder `held`. A line that turns out to have had one is moved to its place now.
-void line_cache_fill(LineCache *cache, uint32_t capacity, uint32_t line)
-{
-    cache->fills++;
-    while (cache->count >= capacity) {
-        HeldLine oldest = *held(cache, 0);
-        cache->first++;
-        cache->count--;
-        if (cache->last_use[oldest.line] == oldest.use)
-            cache->last_use[oldest.line] = 0;
-        else
-            insert_in_order(cache, oldest.line);
-    }
-    cache->last_use[line] = ++cache->uses;
-    insert_in_order(cache, line);
 }
 
 uint32_t waits_for_data(Cpu *cpu, const MemorySpeed *speed, uint32_t address, uint32_t bytes)
@@ -74,14 +37,12 @@ uint32_t waits_for_data(Cpu *cpu, const MemorySpeed *speed, uint32_t address, ui
     return wait;
 }
 
-uint32_t waits_for_code(Cpu *cpu, const MemorySpeed *speed, uint32_t line)
+uint32_t waits_for_code(Waits *waits, const MemorySpeed *speed, uint32_t line, uint64_t now)
 {
-    Waits *waits = &cpu->waits;
-    if (cpu->in_trial || line_cache_hit(&waits->instructions, line))
+    if (line_cache_hit(&waits->instructions, line))
         return 0;
     line_cache_fill(&waits->instructions, speed->instruction_cache_lines, line);
 
-    uint64_t now = cpu_now(cpu);
     uint64_t ready = now + speed->wait_states;
     if (speed->prefetch && line == waits->prefetched_line)
         ready = CLAMP(waits->prefetched_at, now, ready);

@@ -1,22 +1,7 @@
 // Wait states: which memory has them, and the caches in front of it.
 #pragma once
 
-#include "cpu/timing/speed.h"
-
-// Lines are told apart within 2 MiB at most, so an alias of flash shares its entries.
-enum { CACHE_TAGS = 1 << 17 };
-
-typedef struct {
-    uint64_t use; // its last, when it was put in order
-    uint32_t line;
-} HeldLine;
-
-typedef struct {
-    uint64_t uses, fills;
-    uint64_t last_use[CACHE_TAGS];        // 0 unless the line is held
-    HeldLine held[SPEED_MAX_CACHE_LINES]; // a ring, by rising `use`
-    uint32_t first, count;
-} LineCache;
+#include "cpu/timing/line_cache.h"
 
 typedef struct {
     uint32_t base, size;
@@ -53,18 +38,6 @@ static inline uint32_t line_of(const MemorySpeed *speed, uint32_t address)
     return (address >> __builtin_ctz(speed->line_bytes)) % CACHE_TAGS;
 }
 
-// Gives whether the line is held, and if so notes its use.
-static inline bool line_cache_hit(LineCache *cache, uint32_t line)
-{
-    if (cache->last_use[line] == 0)
-        return false;
-    cache->last_use[line] = ++cache->uses;
-    return true;
-}
-
-// Takes in a line that is not held, and drops the least recently used if there is no room.
-void line_cache_fill(LineCache *cache, uint32_t capacity, uint32_t line);
-
 // The wait states of loading from one line.
 static inline uint32_t waits_for_line(Waits *waits, const MemorySpeed *speed, uint32_t line)
 {
@@ -79,5 +52,6 @@ static inline uint32_t waits_for_line(Waits *waits, const MemorySpeed *speed, ui
 // The wait states of a load of any size.
 uint32_t waits_for_data(Cpu *cpu, const MemorySpeed *speed, uint32_t address, uint32_t bytes);
 
-// The wait states of going on to a line of code, in memory that has an instruction cache.
-uint32_t waits_for_code(Cpu *cpu, const MemorySpeed *speed, uint32_t line);
+// The wait states of going on to a line of code, at guest time `now`, in memory that has an
+// instruction cache.
+uint32_t waits_for_code(Waits *waits, const MemorySpeed *speed, uint32_t line, uint64_t now);

@@ -151,8 +151,10 @@ START_TEST(the_cache_drops_the_least_recently_used_line)
     g_autofree LineCache *cache = g_new0(LineCache, 1);
     g_autoptr(GQueue) recent = g_queue_new();
     uint32_t capacity = 1U << _i;
-    for (int i = 0; i < 5000; i++) {
-        uint32_t line = g_rand_int(rand) % (2 * capacity);
+    for (int i = 0; i < 8 * LOGGED_USES; i++) {
+        // Now and then there are only hits, for longer than the log reaches back.
+        bool is_calm = i / (2 * LOGGED_USES) % 2 == 1;
+        uint32_t line = g_rand_int(rand) % (is_calm ? (capacity + 1) / 2 : 2 * capacity);
         bool held = g_queue_remove(recent, GUINT_TO_POINTER(line));
         g_queue_push_head(recent, GUINT_TO_POINTER(line));
         if (recent->length > capacity)

@@ -1,8 +1,8 @@
 // How compiled code uses the host's registers and stack, and the routines that all blocks share.
 //
 // RAX, RCX and RDX are scratch. Each guest call pushes its frame's link and makes a host call, so
-// that the host predicts the return; a return that does not find its own link there empties the
-// host's stack and looks the target up.
+// that the host predicts the return; a return that does not find its own link there leaves the
+// host's stack alone, and follows the link.
 #pragma once
 
 #include "cpu/native/host.h"
@@ -34,8 +34,8 @@ static inline Rm guest(uint32_t number)
 typedef struct Routines {
     void (*enter)(Cpu *cpu, const void *code);
 
-    // These take their NativeHelper's argument in RCX. The first three are called.
-    const void *step, *execute, *fetch;
+    // These take their NativeHelper's argument in RCX. The first two are called.
+    const void *step, *execute;
     const void *exit, *fall, *resume;
 
     // Looks in the page tables: by Access, and the size's logarithm. Called with the address in EAX
@@ -49,6 +49,7 @@ typedef struct Routines {
     // Jumped to with the top frame in RDX. Goes on at its return address.
     const void *close_frame;
 
-    // Called with the Slot in RCX, and the further arguments in EDX, which is kept, and EAX.
-    const void *charge_operands, *charge_load;
+    // Those of engine/charge.h, with the arguments in RCX, which is kept, EDX and EAX. Each adds
+    // the cycles to the fuel, and gives them in RAX.
+    const void *charge_operands, *charge_load, *charge_fetch;
 } Routines;

@@ -258,11 +258,15 @@ static void compile_charge(Compiler *c)
 {
     if (!c->slot->cost.dynamic)
         return;
+    c->host_before = 0;
+    if (c->slot->form == FORM_CONSTANT) {
+        x86_mov_imm(c->out, DWORD, in(RCX), literal_address(c->slot));
+        return call_charge(c, c->out, c->routines->charge_load, CYCLES_WAIT);
+    }
+    x86_mov_imm64(c->out, RCX, (uintptr_t)&c->slot->insn);
     x86_mov(c->out, DWORD, in(RDX), guest(c->slot->insn.n));
     x86_mov(c->out, DWORD, in(RAX), guest(c->slot->insn.m));
-    x86_mov_imm64(c->out, RCX, (uintptr_t)c->slot);
-    x86_call(c->out, c->routines->charge_operands);
-    c->host_before = 0;
+    call_charge(c, c->out, c->routines->charge_operands, CYCLES_EXECUTE);
 }
 
 static void compile_long_multiply(Compiler *c)

@@ -146,17 +146,26 @@ static void compile_fetch(Compiler *c)
     CodeSection *out = c->out;
     uint32_t line = 0;
     bool may_hit = slot_enters_one_line(c->cpu, c->slot, &line);
-    Rm last_use = in_cpu(c, &c->cpu->waits.instructions.last_use[line]);
+    const LineCache *cache = &c->cpu->waits.instructions;
+    Rm last_use = in_cpu(c, &cache->last_use[line]);
+    Rm log = in_cpu(c, cache->log);
     x86_alu_imm(out, CMP, QWORD, last_use, 0);
     x86_jump(out, may_hit ? CC_E : CC_ALWAYS, c->cold->at);
-    x86_mov(out, QWORD, in(RAX), CPU_FIELD(waits.instructions.uses));
+    x86_mov(out, QWORD, in(RAX), in_cpu(c, &cache->uses));
     x86_alu_imm(out, ADD, QWORD, in(RAX), 1);
-    x86_mov(out, QWORD, CPU_FIELD(waits.instructions.uses), in(RAX));
+    x86_mov(out, QWORD, in_cpu(c, &cache->uses), in(RAX));
     x86_mov(out, QWORD, last_use, in(RAX));
+    x86_alu_imm(out, AND, DWORD, in(RAX), LOGGED_USES - 1);
+    x86_mov_imm(out, DWORD, indexed(CPU, RAX, 2, log.displacement), line);
     flags_clobber(&c->flags);
 
-    pass_slot(c, c->cold);
-    x86_call(c->cold, c->routines->fetch);
+    x86_mov_imm(c->cold, DWORD, in(RCX), c->slot->pc);
+    x86_mov_imm(c->cold, DWORD, in(RDX), c->slot->insn.size);
+    x86_op(c->cold, X86_LEA, QWORD, RAX,
+           at(FUEL, (int64_t)c->slot->before.cycles << FUEL_CYCLE_SHIFT));
+    x86_shift(c->cold, SAR, QWORD, in(RAX), FUEL_CYCLE_SHIFT);
+    x86_unary(c->cold, NEG, DWORD, in(RAX));
+    call_charge(c, c->cold, c->routines->charge_fetch, CYCLES_WAIT);
     x86_jump(c->cold, CC_ALWAYS, out->at);
 }
 

@@ -77,6 +77,18 @@ static inline void count_one(Compiler *c, uint64_t *counter)
                 1);
 }
 
+// Where to add cycles for the instruction's tally.
+static inline Rm cycle_counter(Compiler *c, CycleKind kind)
+{
+    return in_cpu(c, block_data_counter(&c->cpu->native.data, &c->slot->tally->cycles[kind]));
+}
+
+static inline void call_charge(Compiler *c, CodeSection *out, const void *routine, CycleKind kind)
+{
+    x86_call(out, routine);
+    x86_alu(out, ADD, QWORD, cycle_counter(c, kind), in(RAX));
+}
+
 // A register that holds the operand: its own, or else `scratch`.
 static inline Reg to_register(Compiler *c, Rm operand, Reg scratch)
 {

@@ -73,10 +73,27 @@ static const void *write_jumped_to(CodeSection *out, NativeHelper *helper, const
     return start;
 }
 
-// Both of the functions that it may call keep clear of the state.
+// If the branch ended the call that is on top of the host's stack, as a switch helper does, the
+// host returns too. Otherwise it would mispredict every return that is still to come.
+static const void *write_exit(CodeSection *out, const void *leave)
+{
+    const void *start = out->at;
+    call_helper(out, native_exit, leave);
+    x86_mov(out, QWORD, in(RCX), CPU_FIELD(native.returned));
+    x86_alu(out, CMP, QWORD, in(RCX), at(RSP, sizeof(void *)));
+    uint8_t *returned = x86_jump(out, CC_E, NULL);
+    x86_jump_to(out, in(RAX));
+    x86_land(out, returned);
+    x86_pop(out, RCX);
+    x86_mov(out, QWORD, at(RSP, 0), in(RAX));
+    x86_bare(out, X86_RET);
+    return start;
+}
+
+// The functions that it may call keep clear of the state.
 static const void *write_charge(CodeSection *out, uintptr_t function)
 {
-    static const Reg caller_saved[] = {RSI, RDI, R8, R9, R10, R11, RDX};
+    static const Reg caller_saved[] = {RSI, RDI, R8, R9, R10, R11, RCX};
     const void *start = out->at;
     for (size_t i = 0; i < G_N_ELEMENTS(caller_saved); i++)
         x86_push(out, caller_saved[i]);
@@ -85,8 +102,10 @@ static const void *write_charge(CodeSection *out, uintptr_t function)
     x86_mov(out, DWORD, in(RCX), in(RAX));
     x86_mov_imm64(out, RAX, function);
     x86_call_to(out, in(RAX));
-    x86_shift(out, SHL, DWORD, in(RAX), FUEL_CYCLE_SHIFT);
-    x86_alu(out, ADD, QWORD, in(FUEL), in(RAX));
+    x86_op(out, X86_MOVSXD, QWORD, RAX, in(RAX));
+    x86_mov(out, DWORD, in(RDX), in(RAX));
+    x86_shift(out, SHL, DWORD, in(RDX), FUEL_CYCLE_SHIFT);
+    x86_alu(out, ADD, QWORD, in(FUEL), in(RDX));
     for (size_t i = G_N_ELEMENTS(caller_saved); i-- > 0;)
         x86_pop(out, caller_saved[i]);
     x86_bare(out, X86_RET);
@@ -254,9 +273,10 @@ static void write_note_cost(CodeMemory *code)
 }
 
 // call_return(). A frame that has just been popped is still whole, above the top one.
-static const void *write_close_frame(CodeMemory *code, const Routines *routines, const void *leave)
+static const void *write_close_frame(CodeMemory *code, const void *leave)
 {
     CodeSection *out = &code->hot;
+    const void *relink = write_jumped_to(out, native_relink, leave);
     const void *start = out->at;
     x86_test_imm(out, BYTE, FRAME(0, flags), (uint8_t) ~(FRAME_TAIL | FRAME_ACTIVE));
     uint8_t *unusual = x86_jump(out, CC_NE, NULL);
@@ -276,9 +296,11 @@ static const void *write_close_frame(CodeMemory *code, const Routines *routines,
     x86_bare(out, X86_RET);
 
     x86_land(out, unpredicted);
-    x86_mov(out, QWORD, in(RSP), CPU_FIELD(native.stack));
-    x86_mov(out, DWORD, in(RCX), FRAME(1, return_address));
-    x86_jump(out, CC_ALWAYS, routines->resume);
+    x86_mov(out, QWORD, in(RAX), at(RAX, 0));
+    x86_mov(out, QWORD, in(RAX), FIELD(RAX, Block, native));
+    x86_op(out, X86_TEST, QWORD, RAX, in(RAX));
+    x86_jump(out, CC_E, relink);
+    x86_jump_to(out, in(RAX));
 
     x86_land(out, unusual);
     call_helper(out, native_return, leave);
@@ -297,18 +319,18 @@ Routines *host_write_routines(Cpu *cpu)
     const void *leave = write_leave(out);
     routines->step = write_called(out, native_step, leave);
     routines->execute = write_called(out, native_execute, leave);
-    routines->fetch = write_called(out, native_fetch, leave);
-    routines->exit = write_jumped_to(out, native_exit, leave);
+    routines->exit = write_exit(out, leave);
     routines->fall = write_jumped_to(out, native_fall, leave);
     routines->resume = write_jumped_to(out, native_resume, leave);
     routines->charge_operands = write_charge(out, (uintptr_t)charge_operands);
     routines->charge_load = write_charge(out, (uintptr_t)charge_load);
+    routines->charge_fetch = write_charge(out, (uintptr_t)charge_fetch);
     for (uint32_t scale = 0; scale < G_N_ELEMENTS(routines->find_page[0]); scale++) {
         routines->find_page[ACCESS_READ][scale] = write_find_page(out, cpu, ACCESS_READ, scale);
         routines->find_page[ACCESS_WRITE][scale] = write_find_page(out, cpu, ACCESS_WRITE, scale);
     }
     routines->open_frame = write_open_frame(out);
-    routines->close_frame = write_close_frame(code, routines, leave);
+    routines->close_frame = write_close_frame(code, leave);
     return routines;
 }
 
