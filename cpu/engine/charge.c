@@ -25,5 +25,10 @@ uint32_t charge_most(const Cpu *cpu, const Slot *slot)
     uint32_t most = slot->cost.dynamic ? TIMING_MOST_DYNAMIC : 0;
     for (uint32_t i = 0; i < cpu->waits.region_count && slot->insn.op == OP_LDR; i++)
         most = MAX(most, cpu->waits.regions[i].speed.wait_states);
+
+    // If the cache has just been emptied, the block may also miss the line that it begins in.
+    const MemorySpeed *speed = waits_speed_at(&cpu->waits, slot->pc);
+    if (slot == slot->block->slots && speed && speed->instruction_cache_lines > 0)
+        most += speed->wait_states;
     return most + slot->cost.most_fetch_wait;
 }

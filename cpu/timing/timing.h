@@ -23,7 +23,8 @@ typedef struct {
     Cycles skipped;  // its condition failed
     Cycles taken;    // added to `executed` if it writes the PC
     bool dynamic;    // its cost depends on data: call timing_charge_operands() before it executes
-    // Unless 0, add timing_fetch_wait() before it executes or is skipped: that is at most this.
+    // Unless 0, add timing_fetch_wait() before it executes or is skipped. That is at most this,
+    // but for the first fetch into an empty cache.
     uint8_t most_fetch_wait;
     Pipeline after_taken; // for its target: PIPELINE_EMPTY, unless it is B to another address
     Pipeline next;        // for the following instruction, whether this one ran or was skipped
