@@ -20,7 +20,8 @@ typedef struct {
 // Changes whenever something happens that would not repeat, or that a round does not multiply.
 static uint64_t disturbances(const Cpu *cpu)
 {
-    return cpu->space.noticed_accesses + cpu_clock_reads(cpu) + cpu->waits.instructions.fills +
+    uint64_t last_use_of_cycle_counter = cpu->state.system.clocks.cycles.since;
+    return cpu->space.noticed_accesses + last_use_of_cycle_counter + cpu->waits.instructions.fills +
            cpu->waits.data.fills + cpu->shadow.counted_elsewhere + cpu->cache.flushes;
 }
 
@@ -113,20 +114,33 @@ static void repeat(Cpu *cpu, const Before *before, Cost round, uint64_t end)
     cpu->state.clock = cost_add(cpu->state.clock, skipped);
 }
 
-static bool skip_rounds(Cpu *cpu, uint64_t end)
+// Needs a journal.
+static bool round_changes_nothing(Cpu *cpu, uint64_t end, Before *before)
+{
+    return go_round(cpu, end, before) && !space_has_changed(&cpu->space);
+}
+
+static bool multiply_round(Cpu *cpu, uint64_t end)
 {
     g_autoptr(GHashTable) tallies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) edges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Before before = {tallies, edges};
     Cost start = cpu->state.clock;
     note_open_calls(cpu, &before);
-    space_begin_journal(&cpu->space);
-    bool repeats = go_round(cpu, end, &before) && !space_has_changed(&cpu->space);
-    space_end_journal(&cpu->space);
-
+    bool repeats = round_changes_nothing(cpu, end, &before);
     Cost round = cost_sub(cpu->state.clock, start);
     if (repeats && round.cycles > 0)
         repeat(cpu, &before, round, end);
+    return repeats;
+}
+
+// A round closes the calls that the one before opened, and counts all that they cost. So it counts
+// what every later one will only if that one was idle too.
+static bool skip_rounds(Cpu *cpu, uint64_t end)
+{
+    space_begin_journal(&cpu->space);
+    bool repeats = round_changes_nothing(cpu, end, NULL) && multiply_round(cpu, end);
+    space_end_journal(&cpu->space);
     return repeats;
 }
 
@@ -139,8 +153,7 @@ static bool reach_branch_target(Cpu *cpu, uint64_t end)
     return block && !cpu->attention && cpu->state.clock.cycles < end;
 }
 
-// The first round costs little if it fails. It also opens the calls that the second one closes, so
-// that the second counts just what every later one will.
+// The first round keeps no journal, and so costs little if it fails.
 void idle_look(Cpu *cpu, uint64_t end)
 {
     Idle *idle = &cpu->idle;

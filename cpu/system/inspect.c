@@ -86,8 +86,9 @@ bool cpu_states_equal(const CpuState *a, const CpuState *b)
     // r[PC] is left out: it means something only while an instruction executes.
     return a->pc == b->pc && memcmp(a->r, b->r, PC * sizeof a->r[0]) == 0 &&
            apsr_read(a) == apsr_read(b) && a->thumb == b->thumb && a->itstate == b->itstate &&
-           a->exclusive == b->exclusive && a->fpscr == b->fpscr &&
-           memcmp(a->s, b->s, sizeof a->s) == 0 &&
+           a->exclusive == b->exclusive &&
+           (!a->exclusive || a->exclusive_address == b->exclusive_address) &&
+           a->fpscr == b->fpscr && memcmp(a->s, b->s, sizeof a->s) == 0 &&
            memcmp(&a->system, &b->system, offsetof(SystemState, clocks)) == 0;
 }
 

@@ -30,4 +30,9 @@ test_programs += [
     ),
     'deps': [decode_test_dep, snippet_dep],
   },
+  {
+    'name': 'differential/corners',
+    'sources': files('describe.c', 'test_corners.c'),
+    'deps': [snippet_dep],
+  },
 ]

@@ -1,0 +1,110 @@
+// The fast engines against the step engine, in corners that random programs do not find.
+#include "cpu/memory/map.h"
+#include "cpu/system/inspect.h"
+#include "cpu/timing/speed.h"
+#include "tests/differential/describe.h"
+#include "tests/support/snippet.h"
+
+enum { WAIT_CYCLES = 10000 }; // enough for rounds to be skipped
+
+// Runs a snippet that has been started.
+typedef void Driver(Cpu *cpu, uint32_t variant);
+
+static GStrv outcome(const char *core, GBytes *image, Engine engine, Driver *drive,
+                     uint32_t variant)
+{
+    g_autoptr(Cpu) cpu = snippet_load(core, image, engine);
+    snippet_start(cpu);
+    drive(cpu, variant);
+    g_autoptr(Counts) counts = cpu_counts(cpu);
+    g_autoptr(GString) text = g_string_new(NULL);
+    describe_state(text, cpu_state(cpu));
+    describe_counts(text, counts);
+    return g_strsplit(text->str, "\n", 0);
+}
+
+static void compare_engines(const char *core, const char *setup, const char *code, Driver *drive,
+                            uint32_t variants)
+{
+    g_autoptr(GBytes) image = snippet_assemble(core, setup, code);
+    for (uint32_t variant = 0; variant < variants; variant++) {
+        g_auto(GStrv) expected = outcome(core, image, ENGINE_STEP, drive, variant);
+        for (Engine engine = ENGINE_INTERPRETER; engine <= ENGINE_NATIVE; engine++) {
+            g_auto(GStrv) actual = outcome(core, image, engine, drive, variant);
+            size_t i = 0;
+            while (expected[i] && g_strcmp0(expected[i], actual[i]) == 0)
+                i++;
+            ck_assert_msg(!expected[i] && !actual[i], "variant %u\nstep: %s\nfast: %s", variant,
+                          expected[i], actual[i]);
+        }
+    }
+}
+
+static void wait_for_interrupt(Cpu *cpu, uint32_t second_word)
+{
+    ck_assert(cpu_poke(cpu, SNIPPET_RAM + 4, &second_word, sizeof second_word));
+    ck_assert_int_eq(cpu_run(cpu, WAIT_CYCLES), CPU_RUNNING);
+    cpu_pulse_irq(cpu, 0);
+    cpu_run(cpu, WAIT_CYCLES + 100);
+}
+
+// A function counts a word down to 0. For some count, the call that does the last of that is open
+// when the registers repeat. Its length decides where in it the engine happens to look.
+START_TEST(the_last_busy_call_is_not_taken_for_an_idle_one)
+{
+    g_autofree char *code =
+        g_strdup_printf("1: bl 2f; b 1b;"
+                        "2: ldr r2, [r0, #4]; subs r2, #1; bmi 3f; str r2, [r0, #4];"
+                        "3: subs r2, r2; .rept %d; beq 4f; nop; 4:; .endr; bx lr",
+                        20 + 4 * _i);
+    compare_engines("cortex-m0", "", code, wait_for_interrupt, 8);
+}
+END_TEST
+
+START_TEST(rounds_differ_if_the_monitored_address_does)
+{
+    compare_engines("cortex-m3", "ldrex r2, [r0]",
+                    "1: strex r2, r3, [r0]; cbz r2, 2f; ldrex r2, [r0]; movs r2, #0; beq 1b;"
+                    "2: ldrex r2, [r0, #4]; movs r2, #0; b 1b",
+                    wait_for_interrupt, 1);
+}
+END_TEST
+
+// The counter runs for a part of each round, and the handler reads it.
+START_TEST(a_loop_that_starts_and_stops_the_cycle_counter_is_not_idle)
+{
+    compare_engines("cortex-a7",
+                    "mov r4, #1; mcr p15, 0, r4, c9, c12, 0; mov r4, #1 << 31; cpsie i",
+                    "1: mcr p15, 0, r4, c9, c12, 1; nop; mcr p15, 0, r4, c9, c12, 2; b 1b;"
+                    "handler: mrc p15, 0, r5, c9, c13, 0",
+                    wait_for_interrupt, 1);
+}
+END_TEST
+
+static void switch_cache_on_within_a_line(Cpu *cpu, uint32_t cycles)
+{
+    cpu_step(cpu);
+    MemorySpeed speed = {.wait_states = 15, .line_bytes = 8, .instruction_cache_lines = 4};
+    ck_assert(cpu_set_memory_speed(cpu, 0, SNIPPET_FLASH_BYTES, speed));
+    cpu_run(cpu, cpu_now(cpu) + cycles);
+}
+
+// The wide instruction misses both of its lines, though it enters only the second.
+START_TEST(time_runs_out_alike_just_after_the_cache_is_emptied)
+{
+    compare_engines("cortex-m3", "", "nop; nop; nop; nop.w; adds r5, #1",
+                    switch_cache_on_within_a_line, 40);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("differential/corners");
+    TCase *idle = test_case(suite, "idle");
+    tcase_add_loop_test(idle, the_last_busy_call_is_not_taken_for_an_idle_one, 0, 3);
+    tcase_add_test(idle, rounds_differ_if_the_monitored_address_does);
+    tcase_add_test(idle, a_loop_that_starts_and_stops_the_cycle_counter_is_not_idle);
+    TCase *flash = test_case(suite, "flash");
+    tcase_add_test(flash, time_runs_out_alike_just_after_the_cache_is_emptied);
+    return suite;
+}
