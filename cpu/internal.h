@@ -12,7 +12,8 @@
 #include "cpu/timing/waits.h"
 #include "cpu/values/values.h"
 
-struct Cpu {
+// The state comes first, where compiled code reaches it with the shortest instructions.
+struct Cpu { // NOLINT(clang-analyzer-optin.performance.Padding)
     CpuState state;
     uint64_t limit;    // a block may run only if it is sure to end before the clock reaches this
     uint64_t deadline; // what `limit` would be, if the interpreter did not need to come up for air

@@ -205,7 +205,7 @@ static void parse_text(Reader *reader, char *text)
 static bool has_too_many_items(const char *text)
 {
     unsigned count = 0;
-    for (const char *at = text; count <= SVD_MAX_ITEMS && (at = strstr(at, "</")); at += 2)
+    for (const char *at = text; count <= SVD_MAX_ITEMS && (at = strchr(at, '<')); at++)
         count += strncmp(at, "</field>", 8) == 0 || strncmp(at, "</register>", 11) == 0;
     return count > SVD_MAX_ITEMS;
 }

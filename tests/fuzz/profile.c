@@ -63,7 +63,7 @@ static char *new_value(const Edit *edit, const char *table, const char *column)
 
 static char *statement_for(const Edit *edit)
 {
-    size_t tables = 0;
+    size_t tables = 1;
     while (store_tables[tables].name)
         tables++;
     const Table *table = &store_tables[edit->table % tables];
