@@ -57,7 +57,6 @@ Image *image_from_function(const char *name, uint32_t address, bool thumb, GByte
 
 // Reads files from disk. A path is FILE, or FILE@ADDRESS for a raw binary.
 Image *image_open_all(const char *const *paths, size_t count, GError **error);
-Image *image_open(const char *path, GError **error);
 
 Image *image_ref(const Image *image);
 void image_unref(Image *image);

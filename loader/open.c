@@ -67,8 +67,3 @@ Image *image_open_all(const char *const *paths, size_t count, GError **error)
     }
     return image_new((const ImageFile *)files->data, count, error);
 }
-
-Image *image_open(const char *path, GError **error)
-{
-    return image_open_all(&path, 1, error);
-}

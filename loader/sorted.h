@@ -3,7 +3,8 @@
 
 #include "loader/image.h"
 
-static inline int compare_numbers(uint32_t a, uint32_t b)
+// -1, 0 or 1.
+static inline int compare_numbers(uint64_t a, uint64_t b)
 {
     return (a > b) - (a < b);
 }

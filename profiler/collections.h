@@ -1,6 +1,8 @@
 // Ways to index and combine the profile's arrays of plain rows.
 #pragma once
 
+#include "loader/sorted.h"
+
 #include <glib.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -38,12 +40,6 @@ uint32_t pair_map_intern(PairMap *map, uint32_t first, uint32_t second, uint32_t
 
 // Sorts the rows, and adds each one to the first that compares equal to it.
 void array_coalesce(GArray *rows, GCompareFunc compare, void (*add)(void *sum, const void *more));
-
-// -1, 0 or 1.
-static inline int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
 
 // A key that sorts by `first`, then by `second`.
 static inline uint64_t pair_key(uint32_t first, uint32_t second)

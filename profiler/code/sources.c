@@ -1,5 +1,7 @@
 #include "profiler/code/sources.h"
 
+#include "loader/input.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -30,11 +32,8 @@ void sources_free(Sources *sources)
 static char *read_regular_file(const char *path)
 {
     struct stat status;
-    char *text = NULL;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
-        status.st_size <= SOURCES_MAX_FILE_SIZE)
-        g_file_get_contents(path, &text, NULL, NULL);
-    return text;
+    bool regular = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+    return regular ? input_read_text(path, SOURCES_MAX_FILE_SIZE, NULL) : NULL;
 }
 
 static char *find_text(const Sources *sources, const char *path)
@@ -50,19 +49,11 @@ static char *find_text(const Sources *sources, const char *path)
     return read_regular_file(path);
 }
 
-static GPtrArray *split_lines(const char *text)
+static GPtrArray *split_lines(char *text)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    if (text && g_str_has_prefix(text, byte_order_mark))
-        text += strlen(byte_order_mark);
-    while (text && *text) {
-        size_t length = strcspn(text, "\r\n");
-        g_ptr_array_add(lines, g_strchomp(g_strndup(text, length)));
-        text += length;
-        text += *text == '\r';
-        text += *text == '\n';
-    }
+    for (char *line; (line = input_take_line(&text));)
+        g_ptr_array_add(lines, g_strdup(g_strchomp(line)));
     return lines;
 }
 

@@ -61,7 +61,7 @@ Image *open_scratch(const char *name)
 {
     g_autofree char *path = scratch_path(name);
     g_autoptr(GError) error = NULL;
-    Image *image = image_open(path, &error);
+    Image *image = image_open_all((const char *[]){path}, 1, &error);
     ck_assert_msg(image != NULL, "%s", error ? error->message : "");
     return image;
 }
@@ -78,7 +78,7 @@ char *refusal_of(const char *name)
 {
     g_autofree char *path = scratch_path(name);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Image) image = image_open(path, &error);
+    g_autoptr(Image) image = image_open_all((const char *[]){path}, 1, &error);
     ck_assert_msg(image == NULL, "%s was accepted", name);
     g_autofree char *file = g_strndup(name, strcspn(name, "@"));
     assert_contains(error->message, file);
