@@ -28,7 +28,7 @@ void session_free(Session *session)
 {
     if (!session)
         return;
-    if (session->live && session->browser->run != RUN_ENDED) {
+    if (session->started && session->browser->run != RUN_ENDED) {
         session->live->stop(session->live->context);
         session->live->finish(session->live->context);
     }
@@ -63,6 +63,7 @@ bool session_work(Session *session)
         return false;
     Browser *browser = session->browser;
     const LiveRun *live = session->live;
+    session->started = true;
     if (live->take_signal(live->context)) {
         browser->run = RUN_STOPPING;
         browser->quit = true;

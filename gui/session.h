@@ -23,13 +23,14 @@ typedef struct {
     Profile *snapshot;     // of a live run: the profile that the browser shows
     int64_t next_snapshot; // on the monotonic clock
     bool snapshot_stale;
+    bool started;
 } Session;
 
 // A session over saved profiles, which must outlive it.
 Session *session_new(const Profile *profile, const Profile *old, ArcSource arcs);
 Session *session_new_live(const LiveRun *live, ArcSource arcs);
 
-// Stops the run, if it is still going.
+// Stops the run, if it is still going. One that never started is not finished, so writes nothing.
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 

@@ -209,6 +209,16 @@ START_TEST(what_cannot_be_done_is_explained)
 }
 END_TEST
 
+START_TEST(a_mistyped_option_keeps_the_last_profile)
+{
+    g_auto(Ran) ran = run("echo old >kept && SDL_VIDEODRIVER=dummy "
+                          "thumbprint view -o kept --select nobody plant.elf");
+    ck_assert_int_eq(ran.status, 125);
+    assert_contains(ran.err, "nobody");
+    g_free(run_ok("grep -qx old kept"));
+}
+END_TEST
+
 START_TEST(thumbprint_itself_loads_no_sdl)
 {
     g_autofree char *libraries = run_ok("ldd \"$(command -v thumbprint)\"");
@@ -257,6 +267,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, every_view_has_a_screenshot_with_no_display, 0, VIEW_COUNT);
     tcase_add_test(tcase, a_screenshot_of_firmware_runs_it_first);
     tcase_add_loop_test(tcase, what_cannot_be_done_is_explained, 0, G_N_ELEMENTS(REFUSALS));
+    tcase_add_test(tcase, a_mistyped_option_keeps_the_last_profile);
     tcase_add_test(tcase, thumbprint_itself_loads_no_sdl);
     tcase_add_test(tcase, a_missing_character_comes_from_another_font);
     return suite;
