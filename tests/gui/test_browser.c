@@ -56,6 +56,18 @@ START_TEST(a_bullet_lists_its_functions_and_jumps_to_one)
 }
 END_TEST
 
+START_TEST(a_diamond_says_what_it_marks)
+{
+    g_auto(Desk) desk = desk_open("plant.tprof", NULL);
+    unsigned explained = 0;
+    for (uint32_t i = 0; i < desk.canvas->hotspots->len; i++) {
+        const char *tooltip = g_array_index(desk.canvas->hotspots, Hotspot, i).tooltip;
+        explained += tooltip && strstr(tooltip, "inlining");
+    }
+    ck_assert_uint_gt(explained, 0);
+}
+END_TEST
+
 // Whether a ring of this colour is drawn around a function's box.
 static bool is_ringed(const Desk *desk, const char *name, Color color)
 {
@@ -395,6 +407,7 @@ Suite *test_suite(void)
     TCase *tcase = test_case(suite, "browser");
     tcase_add_unchecked_fixture(tcase, make_profiles, NULL);
     tcase_add_test(tcase, search_narrows_as_one_types);
+    tcase_add_test(tcase, a_diamond_says_what_it_marks);
     tcase_add_test(tcase, a_bullet_lists_its_functions_and_jumps_to_one);
     tcase_add_test(tcase, the_selection_lights_up_its_neighbours_behind_bullets_too);
     tcase_add_test(tcase, arrow_keys_follow_the_hot_path);

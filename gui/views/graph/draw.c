@@ -88,6 +88,9 @@ static void draw_advice(const Scene *scene, const Arrow *arrow)
         return;
     Point middle = to_screen(scene, arrow_point(arrow, 0.5F));
     float radius = 7 * scene->zoom;
+    canvas_hotspot(scene->canvas,
+                   (Hotspot){{middle.x - radius, middle.y - radius, 2 * radius, 2 * radius},
+                             .tooltip = "Worth inlining; `thumbprint inline` has the figures"});
     for (int side = -1; side <= 1; side += 2) {
         // The halves overlap, so that no seam shows.
         Point half[] = {{middle.x - radius, middle.y - (float)side / 2},
