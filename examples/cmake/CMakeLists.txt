@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(calculator C CXX)
+project(calculator C CXX ASM)
 
-add_executable(calculator.elf calculator.cpp startup.c)
-target_compile_options(calculator.elf PRIVATE -O2 -g -flto -Wall -Wextra)
+add_executable(calculator.elf calculator.cpp startup.c vectors.s)
+target_compile_options(calculator.elf PRIVATE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-O2;-g;-flto;-Wall;-Wextra>")
 target_link_options(calculator.elf PRIVATE
     -O2 -flto -T${PROJECT_SOURCE_DIR}/calculator.ld -Wl,--gc-sections)
 

@@ -9,7 +9,7 @@ MEMORY
 
 SECTIONS
 {
-    .text : { KEEP(*(.vectors)) *(.text*) } >FLASH
+    .text : { KEEP(*(.vectors)) *(.text*) KEEP(*(.init)) KEEP(*(.fini)) } >FLASH
     .rodata : { *(.rodata*) } >FLASH
     .ARM.extab : { *(.ARM.extab*) } >FLASH
     .ARM.exidx : { __exidx_start = .; *(.ARM.exidx*) __exidx_end = .; } >FLASH

@@ -1,26 +1,15 @@
-// The vector table, and what happens before and after main.
+// What happens before and after main.
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define CPACR (*(volatile uint32_t *)0xE000ED88)
 
-extern char __data_load[], __data_start[], __data_end[], __bss_start[], __bss_end[], __stack[];
+extern char __data_load[], __data_start[], __data_end[], __bss_start[], __bss_end[];
 
 void __libc_init_array(void);
 void initialise_monitor_handles(void);
 int main(void);
-
-// The libraries expect these of the toolchain's start files, which this file replaces.
-__attribute__((used)) void *__dso_handle;
-
-__attribute__((used)) void _init(void)
-{
-}
-
-__attribute__((used)) void _fini(void)
-{
-}
 
 void Reset_Handler(void)
 {
@@ -38,9 +27,3 @@ void HardFault_Handler(void)
     for (;;)
         continue;
 }
-
-__attribute__((section(".vectors"), used)) static const void *const vectors[] = {
-    [0] = __stack,
-    [1] = Reset_Handler,
-    [3] = HardFault_Handler,
-};
