@@ -27,6 +27,12 @@ static bool refuse(const Expander *expander, const SvdNode *node, const char *pr
                     svd_kind_name(node->kind), svd_name(node), problem);
 }
 
+static bool refuse_past(const Expander *expander, const SvdNode *node, int limit, const char *what)
+{
+    g_autofree char *problem = g_strdup_printf("passes the limit of %d %s", limit, what);
+    return refuse(expander, node, problem);
+}
+
 static bool require(const Expander *expander, const SvdNode *node, SvdProperty property)
 {
     if (svd_giver(node, property))
@@ -40,14 +46,14 @@ static bool require(const Expander *expander, const SvdNode *node, SvdProperty p
 static bool count_children(Expander *expander, const SvdNode *node, uint64_t copies, unsigned depth)
 {
     if (depth > SVD_MAX_DEPTH)
-        return refuse(expander, node, "is nested too deep");
+        return refuse_past(expander, node, SVD_MAX_DEPTH, "levels of nesting");
     for (const SvdNode *owner = node; owner; owner = owner->base) {
         for (const SvdNode *child = owner->first_child; child; child = child->next) {
             uint64_t count = copies * CLAMP(svd_element_count(child), 1, SVD_MAX_ITEMS + 1);
             expander->items += count;
             if (expander->items > SVD_MAX_ITEMS)
-                return refuse(expander, child,
-                              "takes the file past the most registers and fields that are read");
+                return refuse_past(expander, child, SVD_MAX_ITEMS,
+                                   "registers, fields and clusters");
             if (!count_children(expander, child, count, depth + 1))
                 return false;
         }
@@ -154,7 +160,7 @@ static bool expand_element(Expander *expander, const SvdNode *node, const Scope 
     scope.name = name->str;
     scope.address += distance;
     if (name->len > SVD_MAX_NAME_LENGTH)
-        return refuse(expander, node, "has a full name that is too long");
+        return refuse_past(expander, node, SVD_MAX_NAME_LENGTH, "bytes for a full name");
     if (scope.address > UINT32_MAX)
         return refuse(expander, node, "lies outside the address space");
     switch (node->kind) {

@@ -89,12 +89,12 @@ static const char *const mistakes[][2] = {
      ":3: derivedFrom goes in a circle"},
     {IN_PERIPHERAL("<cluster><name>A</name>" PLACED
                    "<cluster derivedFrom='A'><name>B</name></cluster></cluster>"),
-     "is nested too deep"},
+     "the limit of 64 levels"},
     {IN_PERIPHERAL("<register>" ARRAY(3) "<dimIndex>a,b</dimIndex></register>"), "fewer names"},
     {IN_PERIPHERAL("<register>" ARRAY(4000000000) "</register>"),
-     ":3: the register A%s takes the file past"},
+     ":3: the register A%s passes the limit of 1048576"},
     {IN_PERIPHERAL("<cluster>" ARRAY(2000) "\n<register>" ARRAY(2000) "</register></cluster>"),
-     ":4: the register A%s takes the file past"},
+     ":4: the register A%s passes the limit of 1048576"},
 };
 
 START_TEST(a_mistake_is_reported_with_its_line)
