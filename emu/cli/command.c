@@ -1,5 +1,6 @@
 #include "emu/cli/command.h"
 
+#include "profiler/cuts.h"
 #include "profiler/text.h"
 
 #include <stdio.h>
@@ -79,4 +80,11 @@ void cli_message(const char *format, ...)
 
     g_autofree char *safe = text_safe(message);
     fprintf(stderr, "thumbprint: %s\n", safe);
+}
+
+void cli_print_cuts(const Profile *profile)
+{
+    g_auto(GStrv) cuts = cuts_describe(profile->counts->cut);
+    for (char **cut = cuts; *cut; cut++)
+        cli_message("%s", *cut);
 }

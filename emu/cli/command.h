@@ -3,6 +3,7 @@
 #pragma once
 
 #include "emu/error.h"
+#include "profiler/profile.h"
 
 typedef struct {
     const char *name;
@@ -36,3 +37,6 @@ void cli_print(const char *text);
 
 // Writes "thumbprint: MESSAGE" to standard error, as one line that is safe for a terminal.
 void cli_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Writes such a message for each limit that the run reached.
+void cli_print_cuts(const Profile *profile);

@@ -1,7 +1,6 @@
 // `thumbprint export`: writes a saved profile in another tool's format.
 #include "profiler/export/export.h"
 #include "emu/cli/command.h"
-#include "profiler/cuts.h"
 #include "profiler/output.h"
 
 static char *describe_formats(void)
@@ -18,9 +17,7 @@ static void print_caveats(const ExportFormat *format, const Profile *profile, Ar
     if (arcs != ARCS_EXACT && !format->any_arcs)
         cli_message("the %s format holds no arcs, so --arcs %s changes nothing", format->name,
                     arc_source_name(arcs));
-    g_auto(GStrv) cuts = cuts_describe(profile->counts->cut);
-    for (char **cut = cuts; *cut; cut++)
-        cli_message("%s", *cut);
+    cli_print_cuts(profile);
     g_autofree char *caveat = format->caveat ? format->caveat(profile) : NULL;
     if (caveat)
         cli_message("%s", caveat);

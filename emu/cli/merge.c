@@ -3,6 +3,11 @@
 #include "emu/cli/command.h"
 #include "profiler/output.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 static bool add_profile(Merger *merger, const char *path, const char *first_path, GError **error)
 {
     g_autoptr(Profile) profile = profile_load(path, error);
@@ -16,6 +21,48 @@ static bool add_profile(Merger *merger, const char *path, const char *first_path
         cli_message("%s did not end properly (%s), so gates will refuse the sum", path,
                     stop_reason_name(profile->run->stop));
     return true;
+}
+
+static bool save_sum(char **paths, const char *output, uint32_t *runs, GError **error)
+{
+    g_autoptr(Merger) merger = merger_new();
+    for (char **path = paths; *path; path++) {
+        if (!add_profile(merger, *path, paths[0], error))
+            return false;
+    }
+    g_autoptr(Profile) sum = merger_finish(merger);
+    *runs = sum->run->runs;
+    return profile_save(sum, output, error);
+}
+
+// Gives a descriptor that holds the lock, or -1. The last holder replaces the file, so the one that
+// was waited for may no longer be at `path`.
+static int lock_file(const char *path)
+{
+    for (;;) {
+        int fd = open(path, O_RDWR | O_CLOEXEC);
+        struct stat held;
+        struct stat named;
+        if (fd < 0 || flock(fd, LOCK_EX) != 0 || fstat(fd, &held) != 0 || stat(path, &named) != 0 ||
+            held.st_ino == named.st_ino)
+            return fd;
+        close(fd);
+    }
+}
+
+// Jobs that add to one total take turns, or each would drop the other's runs.
+static bool add_to_total(char **paths, const char *total, GError **error)
+{
+    int lock = lock_file(total);
+    uint32_t runs = 0;
+    bool saved = save_sum(paths, total, &runs, error);
+    if (lock >= 0)
+        close(lock);
+    // A pattern such as *.tprof takes in the last sum unasked.
+    if (saved)
+        cli_message("%s is also an input, so it keeps the runs that it had, and now holds %u",
+                    total, runs);
+    return saved;
 }
 
 static int merge(int argc G_GNUC_UNUSED, char **argv, GError **error)
@@ -32,22 +79,21 @@ static int merge(int argc G_GNUC_UNUSED, char **argv, GError **error)
         emu_fail(error, "merge needs -o FILE");
         return STATUS_ERROR;
     }
-    // The sum may replace one of its parts, which is how a running total is kept.
     if (!output_check(output, NULL, error))
         return STATUS_ERROR;
-    g_autoptr(Merger) merger = merger_new();
     for (char **path = paths; *path; path++) {
-        if (!add_profile(merger, *path, paths[0], error))
-            return STATUS_ERROR;
+        if (output_is_same_file(output, *path))
+            return add_to_total(paths, output, error) ? 0 : STATUS_ERROR;
     }
-    g_autoptr(Profile) sum = merger_finish(merger);
-    return profile_save(sum, output, error) ? 0 : STATUS_ERROR;
+    uint32_t runs = 0;
+    return save_sum(paths, output, &runs, error) ? 0 : STATUS_ERROR;
 }
 
 const Command command_merge = {
     .name = "merge",
     .parameters = "-o FILE PROFILE...",
     .summary = "add up runs of one firmware image",
-    .examples = "  thumbprint merge -o suite.tprof runs/*.tprof\n",
+    .examples = "  thumbprint merge -o suite.tprof runs/*.tprof\n"
+                "  thumbprint merge -o total.tprof total.tprof latest.tprof\n",
     .run = merge,
 };

@@ -78,7 +78,9 @@ int cli_finish_run(Machine *machine, const RunOptions *options, GError **error)
 
     const RunInfo *run = profile->run;
     bool failed = run->status != 0 && run->stop != STOP_EXIT;
-    if (!options->quiet)
+    if (options->quiet)
+        cli_print_cuts(profile);
+    else
         print_summary(machine, profile);
     if (failed || !options->quiet)
         cli_message("%s", run->message);

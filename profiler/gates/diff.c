@@ -1,5 +1,6 @@
 #include "profiler/gates/diff.h"
 
+#include "profiler/cuts.h"
 #include "profiler/gates/gate.h"
 #include "profiler/units.h"
 
@@ -285,6 +286,15 @@ static bool total_says_nothing(const DiffRequest *request)
            fills_its_time(request->profiles[OLD]) && fills_its_time(request->profiles[NEW]);
 }
 
+// No verdict depends on the paths, but they are listed.
+static void note_missing_paths(Diff *diff, int side)
+{
+    uint32_t cut = diff->request.profiles[side]->counts->cut;
+    g_auto(GStrv) cuts = cuts_describe(cut & COUNTS_CUT_CONTEXTS);
+    if (*cuts)
+        g_ptr_array_add(diff->caveats, g_strconcat(diff->request.paths[side], ": ", *cuts, NULL));
+}
+
 static bool vet_runs(Diff *diff, GError **error)
 {
     const DiffRequest *request = &diff->request;
@@ -293,6 +303,7 @@ static bool vet_runs(Diff *diff, GError **error)
         gate_accepts_run(request->profiles[side], request->paths[side], &problem);
         if (!refuse_or_note(diff, problem, error))
             return false;
+        note_missing_paths(diff, side);
     }
     const RunInfo *old = request->profiles[OLD]->run;
     const RunInfo *new = request->profiles[NEW]->run;

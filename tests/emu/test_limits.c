@@ -57,7 +57,7 @@ static const struct {
     const char *cut;
 } long_runs[] = {
     {CODE(NOINLINE void leaf(void) {} int main(void) { for (int i = 0; i < 530000; i++) leaf(); return 0; }),
-     "--timeline", 0, "524,288 calls in the timeline"},
+     "-q --timeline", 0, "524,288 calls in the timeline"},
     {CODE(int main(void) { for (uint32_t at = 0x30000000;; at += 4096) REG(at) = 1; }),
      "", 134, "64 MiB of RAM that the board does not have"},
     {CODE(int main(void) { for (uint32_t at = 0x50000000;; at += 4) REG(at) = 1; }),

@@ -129,6 +129,15 @@ START_TEST(a_bad_run_is_refused_even_inside_a_sum)
 }
 END_TEST
 
+START_TEST(missing_paths_are_noted_but_stop_no_gate)
+{
+    g_autoptr(Profile) profile = load_profile("old.tprof");
+    ((Counts *)profile->counts)->cut = COUNTS_CUT_CONTEXTS;
+    save_profile(profile, "cut.tprof");
+    assert_command("diff old.tprof cut.tprof --fail-over 0%", 0, "cut.tprof: The run reached");
+}
+END_TEST
+
 START_TEST(verdicts_are_in_json)
 {
     assert_query(
@@ -178,6 +187,17 @@ START_TEST(runs_with_different_paths_merge_in_any_order)
 }
 END_TEST
 
+START_TEST(jobs_that_add_to_one_total_lose_no_run)
+{
+    g_autofree char *said =
+        run_ok("cp old.tprof total.tprof && for job in 1 2 3 4 5 6; do "
+               "thumbprint merge -o total.tprof old.tprof ./total.tprof 2>&1 & done; wait");
+    assert_contains(said, "total.tprof is also an input");
+    assert_contains(said, "now holds 7");
+    assert_query("report total.tprof", "[.run.runs, fn(\"spin\").calls]", "[7,84]");
+}
+END_TEST
+
 START_TEST(merged_timelines_follow_one_another)
 {
     g_autofree char *apart = run_ok(
@@ -224,9 +244,11 @@ Suite *test_suite(void)
                         G_N_ELEMENTS(budgets));
     tcase_add_loop_test(tcase, a_bad_run_is_refused_even_inside_a_sum, 0, G_N_ELEMENTS(abnormal));
     tcase_add_test(tcase, a_call_that_was_cut_short_hides_no_regression);
+    tcase_add_test(tcase, missing_paths_are_noted_but_stop_no_gate);
     tcase_add_test(tcase, verdicts_are_in_json);
     tcase_add_test(tcase, a_run_merged_with_itself_doubles_sums_and_keeps_peaks);
     tcase_add_test(tcase, runs_with_different_paths_merge_in_any_order);
+    tcase_add_test(tcase, jobs_that_add_to_one_total_lose_no_run);
     tcase_add_test(tcase, merged_timelines_follow_one_another);
     tcase_add_test(tcase, code_written_at_run_time_is_matched);
     tcase_add_test(tcase, the_parallel_recipe_works);
