@@ -3,6 +3,7 @@
 #include "emu/error.h"
 #include "loader/input.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { LONGEST_WORD = 127 };
@@ -37,6 +38,27 @@ bool parse_word(const char *text, uint32_t *word)
     return true;
 }
 
+bool parse_address(const char *text, uint32_t *address, GError **error)
+{
+    const char *digits = text + strspn(text, " \t");
+    bool lacks_prefix = digits[0] == '0' && g_ascii_isdigit(digits[1]);
+    // Up to 9, it makes no difference.
+    return (parse_word(text, address) && (!lacks_prefix || *address <= 9)) ||
+           emu_fail(error, "'%s' is not an address, such as 0x08000000", text);
+}
+
+// NumPy and spreadsheets write 12 as 12.0 or 1.2e+01. But 12.000 is twelve thousand to some.
+static bool parse_whole_real(const char *text, uint32_t *word)
+{
+    char *end = NULL;
+    double value = g_ascii_strtod(text, &end);
+    if (*end != '\0' || strpbrk(text, "xX") || g_str_has_suffix(text, ".000") ||
+        value != floor(value) || value < INT32_MIN || value > UINT32_MAX)
+        return false;
+    *word = (uint32_t)(int64_t)value;
+    return true;
+}
+
 // A spreadsheet may quote each cell. One that holds a separator, as "1,000" does, stays a mistake.
 static const char *without_quotes(char *token)
 {
@@ -68,7 +90,7 @@ static bool parse_line(char *line, GArray *words, GError **error)
         uint32_t word = 0;
         if (*token == '\0')
             continue;
-        if (!parse_word(token, &word))
+        if (!parse_word(token, &word) && !parse_whole_real(token, &word))
             return emu_fail(error, "'%.40s' is not a whole number of 32 bits", token);
         g_array_append_val(words, word);
     }

@@ -11,6 +11,10 @@ enum { NUMBERS_MAX_FILE_SIZE = 256 << 20 };
 // its two's complement. A leading zero does not mean octal.
 bool parse_word(const char *text, uint32_t *word);
 
+// The same, but a decimal with a leading zero is refused: 08000000 is surely meant as hexadecimal.
+bool parse_address(const char *text, uint32_t *address, GError **error);
+
 // Gives the uint32_t numbers of a text file, of which there is at least one. Spaces, commas,
-// semicolons and line ends separate them, and `#` starts a comment.
+// semicolons and line ends separate them, and `#` starts a comment. A whole number may be written
+// as a real one.
 GArray *read_words(const char *path, GError **error);

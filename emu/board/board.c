@@ -168,7 +168,7 @@ char *board_describe_bits(const Board *board, uint32_t address, uint32_t changed
 bool board_find_register(const Board *board, const char *text, uint32_t *address, GError **error)
 {
     if (parse_word(text, address))
-        return true;
+        return parse_address(text, address, error);
     g_autofree char *wanted = fold_register_name(text);
     const int64_t *found = g_hash_table_lookup(board->addresses, wanted);
     if (!found)

@@ -187,6 +187,9 @@ static void count_read(Site *site, const Poll *poll, uint64_t now, uint64_t writ
         site->quiet_reads = MIN(site->quiet_reads, 1);
         site->since = site->quiet_since = site->last_time;
     }
+    // The firmware was away at other work, which is no part of a wait.
+    if (site->reads > 1 && site->gap * MUCH_FASTER < gap)
+        site->since = site->quiet_since = now;
     if (site->reads == 0 || poll->reg.value != site->poll.reg.value ||
         writes - site->writes > MAX_WRITES_A_ROUND) {
         site->reads = site->quiet_reads = 0;

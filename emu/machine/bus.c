@@ -20,8 +20,8 @@ static bool read_override(Machine *machine, uint32_t address, uint32_t *value)
     uint32_t *position = NULL;
     const Override *override = find_override(machine, address, &position);
     if (override && override->kind == OVERRIDE_FEED) {
-        *value = g_array_index(override->values, uint32_t, *position);
-        *position = (*position + 1) % override->values->len;
+        *position = *position % override->values->len + 1;
+        *value = g_array_index(override->values, uint32_t, *position - 1);
         hardware_traffic(machine->hardware)->timed_reads++;
         return true;
     }
@@ -34,6 +34,13 @@ static bool read_override(Machine *machine, uint32_t address, uint32_t *value)
         }
     }
     return false;
+}
+
+bool bus_feed_is_unread(const Machine *machine, const Override *override)
+{
+    uint32_t *position = NULL;
+    return override->kind == OVERRIDE_FEED &&
+           find_override(machine, override->address, &position) == override && *position == 0;
 }
 
 static void note_access(Machine *machine, uint32_t address)

@@ -88,7 +88,7 @@ struct Machine {
     Debug *debug;   // likewise
 
     GHashTable *overrides;  // address to the index of an Override, plus 1
-    GArray *feed_positions; // uint32_t for each Override
+    GArray *feed_positions; // uint32_t for each Override: the number last given, from 1
     GArray *hooks;          // Hook
     Goals goals;
     bool counting;         // false until --from is reached
@@ -126,6 +126,7 @@ void mirror_vectors(Machine *machine);
 
 // bus.c: takes the accesses that reach no memory.
 bool bus_setup(Machine *machine, GError **error);
+bool bus_feed_is_unread(const Machine *machine, const Override *override);
 
 // stimulus.c
 bool stimulus_parse(Board *board, const RunOptions *options, GError **error);

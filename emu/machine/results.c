@@ -120,11 +120,27 @@ static void remark_on_silent_interrupts(Machine *machine, const Counts *counts, 
         g_strv_builder_add(lines, line->str);
 }
 
+// A mistyped address would otherwise leave the firmware on its cheap path, with no sign of it.
+static void remark_on_unread_feeds(const Machine *machine, GStrvBuilder *lines)
+{
+    const GArray *overrides = machine->board->overrides;
+    g_autoptr(GString) line = g_string_new("Fed but never read: ");
+    unsigned unread = 0;
+    for (unsigned i = 0; i < overrides->len; i++) {
+        const Override *override = &g_array_index(overrides, Override, i);
+        if (!bus_feed_is_unread(machine, override) || ++unread > MAX_LISTED)
+            continue;
+        g_autofree char *name = describe_register(machine, override->address);
+        g_string_append_printf(line, "%s%s", unread > 1 ? ", " : "", name);
+    }
+    g_string_append(line, unread > MAX_LISTED ? " and more" : "");
+    if (unread > 0)
+        g_strv_builder_add(lines, line->str);
+}
+
 static int compare_areas(const void *a, const void *b)
 {
-    uint32_t first = ((const Area *)a)->base;
-    uint32_t second = ((const Area *)b)->base;
-    return (first > second) - (first < second);
+    return compare_numbers(((const Area *)a)->base, ((const Area *)b)->base);
 }
 
 static void remark_on_spare_ram(const Machine *machine, GStrvBuilder *lines)
@@ -179,5 +195,6 @@ char **machine_remarks(Machine *machine, const Profile *profile)
     remark_on_clock(machine, lines);
     remark_on_spare_ram(machine, lines);
     remark_on_silent_interrupts(machine, profile->counts, lines);
+    remark_on_unread_feeds(machine, lines);
     return g_strv_builder_end(lines);
 }

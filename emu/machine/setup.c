@@ -15,8 +15,8 @@ static bool open_image(Machine *machine, GError **error)
 {
     const RunOptions *options = machine->options;
     uint32_t base = 0;
-    if (options->base && !parse_word(options->base, &base))
-        return emu_fail(error, "--base: '%s' is not an address, such as 0x08000000", options->base);
+    if (options->base && !parse_address(options->base, &base, error))
+        return emu_blame(error, "--base");
     if (profile_file_is_profile(options->firmware))
         return emu_fail(error, "%s: is a saved profile, not firmware; try `thumbprint report`",
                         options->firmware);

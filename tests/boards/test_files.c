@@ -48,6 +48,7 @@ static const char *const mistakes[][2] = {
     {"[board]\nbase = b.ini", "bases go in a circle"},
     {"[board]\nsvd = none.svd", "b.ini:2: none.svd: No such file"},
     {"[memory]\nram = 0x20000000", "b.ini:2: '0x20000000' is not ADDRESS, SIZE"},
+    {"[memory]\nflash = 08000000, 64K", "b.ini:2: '08000000' is not an address"},
     {"[memory]\nram = 0xFFFFF000, 8K", "b.ini:2: the memory is empty, or does not fit"},
     {"[memory]\nalias = 0x80000000, 4K, 0x70000000", "b.ini:2: the alias"},
     {"[device X]\ntype = toaster", "b.ini:2: unknown device type"},

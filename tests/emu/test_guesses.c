@@ -132,6 +132,12 @@ static const Scenario scenarios[] = {
     {"--feed", CODE(int main(void) { int n = 0; for (int i = 0; i < 4; i++) n = n * 4 + DATA; return n; }),
      .input = "printf '\\357\\273\\2771, 0x2 # two\\r\\n\\r\\n \"03\"\\r\\n\\032'",
      .options = "--strict --feed 0x40021008=input", .status = ((1 * 4 + 2) * 4 + 3) * 4 + 1},
+    {"a feed as NumPy saves it", CODE(int main(void) { int n = DATA; n += DATA; return n + DATA; }),
+     .input = "printf '1.200000000000000000e+02\\n-3.0\\n4.294967295E9\\n'",
+     .options = "--feed 0x40021008=input", .status = 120 - 3 - 1},
+    {"a feed that is never read is named", CODE(int main(void) { return DATA; }), .input = "echo 5",
+     .options = "--feed 0x40021008=input --feed 0x4002100c=input", .status = 5,
+     .says = {"Fed but never read: 0x4002100c\n"}},
     {"a fed register is not guessed",
      CODE(int main(void) { int n = 1; while (!DATA) n++; return n; }),
      .input = "yes 0 | head -99; echo 1", .options = "--feed 0x40021008=input", .status = 100},
@@ -169,11 +175,32 @@ START_TEST(a_search_leaves_no_trace)
 }
 END_TEST
 
+// Every read lies in send(), so no wait can be longer than a call of it.
+START_TEST(work_between_two_messages_is_not_counted_as_waiting)
+{
+    // clang-format off
+    build_firmware(CODE(
+        volatile int work;
+        NOINLINE void send(int count) {
+            while (count-- > 0) { while (!(STATUS & 0x80)) (void)CONTROL; DATA = 1; } }
+        int main(void) {
+            for (int message = 0; message < 4; message++) {
+                send(7);
+                for (int i = 0; i < 100000; i++) work++; }
+            return 0; }), NULL);
+    // clang-format on
+    g_free(run_ok("thumbprint run -o fw.tprof fw.elf && thumbprint report --json fw.tprof | jq -e "
+                  "'([.assumptions[].wait_cycles] | add) as $waited | $waited > 0 and $waited <= "
+                  "(.functions[] | select(.name | test(\"^send\")).total_cycles)'"));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("guesses");
     TCase *tcase = test_case(suite, "guesses");
     tcase_add_loop_test(tcase, scenario, 0, G_N_ELEMENTS(scenarios));
+    tcase_add_test(tcase, work_between_two_messages_is_not_counted_as_waiting);
     tcase_add_test(tcase, a_search_leaves_no_trace);
     return suite;
 }
