@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_RECENT = 1 << 12 };
+enum { MOST_RECENT = 1 << 12, MOST_RECENT_IN_ALL = 1 << 22 };
 
 static guint mix(uint32_t a, uint32_t b, uint32_t c)
 {
@@ -182,17 +182,25 @@ static void grow_recent(Tree *tree, Node *node)
     node->recent = POOL_NEW(&tree->node_pool, Edge *, size);
     node->recent_mask = size - 1;
     node->evictions = 0;
+    tree->recent_places += size;
     for (uint32_t i = 0; i < size; i++)
         node->recent[i] = &tree->none;
 }
 
-// A table is only as large as its misses have paid for, so that rare calls take no room.
+static bool may_be_parted(const Edge *a, const Edge *b)
+{
+    return (call_hash(a->site, a->callee) - call_hash(b->site, b->callee)) % MOST_RECENT != 0;
+}
+
+// A table is only as large as its misses have paid for, so that rare calls take no room. Those that
+// the largest table would have too pay for nothing.
 static void note_recent(Tree *tree, Edge *edge)
 {
     Node *node = edge->parent;
-    node->evictions += *node_recent(node, edge->site, edge->callee) != &tree->none;
+    const Edge *evicted = *node_recent(node, edge->site, edge->callee);
+    node->evictions += evicted != &tree->none && may_be_parted(evicted, edge);
     if (node->recent_mask == 0 ||
-        (node->evictions > node->recent_mask && node->recent_mask < MOST_RECENT - 1))
+        (node->evictions > node->recent_mask && tree->recent_places < MOST_RECENT_IN_ALL))
         grow_recent(tree, node);
     *node_recent(node, edge->site, edge->callee) = edge;
 }

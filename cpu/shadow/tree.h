@@ -75,6 +75,7 @@ typedef struct {
     GPtrArray *edges; // by id
     GHashTable *node_set, *edge_set, *activities;
     Pool edge_pool, node_pool, activity_pool; // nodes have their tables beside them
+    uint32_t recent_places;                   // in all those tables
     bool full;
     Edge none;       // matches no call
     Edge *no_recent; // the `recent` of every node that has called nothing
@@ -95,9 +96,11 @@ Edge *tree_add(Tree *tree, Node *parent, uint32_t site, uint32_t callee, uint8_t
 
 void tree_zero_counts(Tree *tree);
 
+// Neighbouring sites often call neighbouring procedures, and the factor keeps the two distances
+// from cancelling. Compiled code relies on the callee being simply added.
 static inline uint32_t call_hash(uint32_t site, uint32_t callee)
 {
-    return site / 2 + callee;
+    return site / 2 * 0x9E3779B1U + callee;
 }
 
 // The one place where the fast engines look for a call's edge. Each node has a table of its own,
