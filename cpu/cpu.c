@@ -1,4 +1,3 @@
-#include "cpu/engine/tally.h"
 #include "cpu/internal.h"
 #include "cpu/timing/timing.h"
 
@@ -23,7 +22,7 @@ Cpu *cpu_new(const CpuConfig *config)
     if (!cpu_engine_available(config->engine))
         cpu->config.engine = ENGINE_INTERPRETER;
     cpu->system = core_has(cpu->core, FEATURE_M) ? &m_profile_ops : &classic_ops;
-    cpu->tallies = tallies_new();
+    tallies_init(&cpu->tallies, config);
     cpu->breakpoints = g_hash_table_new(NULL, NULL);
     cpu->last_break.instructions = CPU_NEVER;
     space_init(&cpu->space);
@@ -40,7 +39,7 @@ void cpu_free(Cpu *cpu)
     native_clear(&cpu->native);
     cache_clear(&cpu->cache);
     space_clear(&cpu->space);
-    g_hash_table_unref(cpu->tallies);
+    tallies_clear(&cpu->tallies);
     g_hash_table_unref(cpu->breakpoints);
     munmap(cpu, sizeof *cpu);
 }
@@ -143,7 +142,7 @@ void cpu_end_trial(Cpu *cpu)
 void cpu_restart_counting(Cpu *cpu)
 {
     cache_settle_counts(cpu);
-    tallies_zero(cpu->tallies);
+    tallies_zero(&cpu->tallies);
     shadow_restart(cpu);
     values_restart(&cpu->values);
 }
@@ -152,7 +151,7 @@ Counts *cpu_counts(Cpu *cpu)
 {
     Counts *counts = counts_new();
     cache_settle_counts(cpu);
-    tallies_snapshot(cpu->tallies, counts->instructions);
+    tallies_snapshot(&cpu->tallies, counts->instructions);
     shadow_snapshot(cpu, counts);
     values_snapshot(cpu, counts);
     return counts;

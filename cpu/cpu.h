@@ -33,6 +33,7 @@ typedef struct {
     const Core *core;
     Engine engine;
     uint32_t hot_entries;   // native engine: how often a block runs before it is compiled; 0: usual
+    uint32_t most_rewrites; // see engine/tally.h; 0: usual
     uint32_t irq_count;     // M-profile: external interrupts, up to 480
     uint32_t priority_bits; // M-profile: 0 for the core's usual number
 

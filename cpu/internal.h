@@ -4,6 +4,7 @@
 #include "cpu/cpu.h"
 #include "cpu/engine/cache.h"
 #include "cpu/engine/idle.h"
+#include "cpu/engine/tally.h"
 #include "cpu/engine/trial_slots.h"
 #include "cpu/memory/space.h"
 #include "cpu/native/native.h"
@@ -31,7 +32,7 @@ struct Cpu { // NOLINT(clang-analyzer-optin.performance.Padding)
 
     InsnCount *executing;      // what cpu_charge() adds to; NULL in a trial
     uint32_t sp_before_return; // as the last instruction that began an exception return found it
-    GHashTable *tallies;       // set of InsnCount
+    Tallies tallies;
 
     GHashTable *breakpoints; // address to how often it was added
     struct {

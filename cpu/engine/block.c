@@ -89,11 +89,15 @@ static uint32_t decode_run(Cpu *cpu, const CpuRange *range, Slot *slots)
     uint32_t length = 0;
     BlockKey key = state_key(&cpu->state);
     while (length < most && slot_decode(cpu, key, &slots[length])) {
-        Slot *slot = &slots[length++];
+        Slot *slot = &slots[length];
+        slot->tally = (length == 0 ? tally_of : tally_ahead)(cpu, slot->pc, slot->thumb,
+                                                             range->procedure, &slot->insn);
+        if (slot->tally == NULL)
+            break;
+        length++;
         uint32_t next = slot->pc + slot->insn.size;
         slot->derives_sp = derives_sp(cpu, slot, range);
         slot->ends_procedure = next - range->low >= range->high - range->low;
-        slot->tally = tally_of(cpu, slot->pc, slot->thumb, range->procedure, &slot->insn);
         if (always_leaves(slot) || slot->ends_procedure || has_breakpoint(cpu, next))
             break;
         key = slot_next_key(slot);
@@ -119,6 +123,7 @@ static void add_up_costs(const Cpu *cpu, Block *block)
 Block *block_translate(Cpu *cpu)
 {
     const CpuState *state = &cpu->state;
+    tallies_prune(cpu);
     CpuRange range = procedures_claim(cpu, state->pc, state->thumb);
     Slot slots[MAX_BLOCK_LENGTH];
     uint32_t length = decode_run(cpu, &range, slots);

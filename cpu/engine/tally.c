@@ -5,6 +5,13 @@
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+enum { MOST_REWRITES = 1 << 20 };
+
+typedef struct {
+    InsnCount counted;
+    bool reached; // even if it shows no count
+} Tally;
+
 static guint tally_hash(const void *key)
 {
     const InsnCount *tally = key;
@@ -27,21 +34,34 @@ static gboolean tally_equal(const void *a, const void *b)
     return tally_compare(a, b) == 0;
 }
 
-GHashTable *tallies_new(void)
+void tallies_init(Tallies *tallies, const CpuConfig *config)
 {
-    return g_hash_table_new_full(tally_hash, tally_equal, g_free, NULL);
+    int64_t rewrites = config->most_rewrites ? config->most_rewrites : MOST_REWRITES;
+    *tallies = (Tallies){
+        .set = g_hash_table_new_full(tally_hash, tally_equal, g_free, NULL),
+        .room = rewrites,
+        .scarce = rewrites / 2,
+    };
+    for (uint32_t i = 0; i < config->range_count; i++)
+        tallies->room += (config->ranges[i].high - config->ranges[i].low) / 2;
+}
+
+void tallies_clear(Tallies *tallies)
+{
+    g_hash_table_unref(tallies->set);
 }
 
 static void zero(void *key, void *value G_GNUC_UNUSED, void *unused G_GNUC_UNUSED)
 {
-    InsnCount *tally = key;
-    tally->count = tally->taken = 0;
-    memset(tally->cycles, 0, sizeof tally->cycles);
+    Tally *tally = key;
+    tally->reached |= tally->counted.count > 0;
+    tally->counted.count = tally->counted.taken = 0;
+    memset(tally->counted.cycles, 0, sizeof tally->counted.cycles);
 }
 
-void tallies_zero(GHashTable *tallies)
+void tallies_zero(Tallies *tallies)
 {
-    g_hash_table_foreach(tallies, zero, NULL);
+    g_hash_table_foreach(tallies->set, zero, NULL);
 }
 
 static void append_if_used(void *key, void *value G_GNUC_UNUSED, void *instructions)
@@ -51,21 +71,66 @@ static void append_if_used(void *key, void *value G_GNUC_UNUSED, void *instructi
         g_array_append_vals(instructions, tally, 1);
 }
 
-void tallies_snapshot(GHashTable *tallies, GArray *instructions)
+void tallies_snapshot(const Tallies *tallies, GArray *instructions)
 {
-    g_hash_table_foreach(tallies, append_if_used, instructions);
+    g_hash_table_foreach(tallies->set, append_if_used, instructions);
     g_array_sort(instructions, tally_compare);
+}
+
+static bool takes_room(const Cpu *cpu, const InsnCount *tally)
+{
+    return !procedures_is_dynamic(&cpu->shadow.procedures, tally->procedure);
+}
+
+static gboolean is_in_vain(void *key, void *value G_GNUC_UNUSED, void *cpu)
+{
+    const Tally *tally = key;
+    return !tally->reached && tally->counted.count == 0 && takes_room(cpu, &tally->counted);
+}
+
+// The fast engines look ahead, and so have tallies that the step engine lacks. Well before the
+// limit they drop those and make no more, so that every engine stops at the same instruction.
+void tallies_prune(Cpu *cpu)
+{
+    Tallies *tallies = &cpu->tallies;
+    if (tallies->pruned || tallies->room >= tallies->scarce)
+        return;
+    cache_flush(cpu);
+    tallies->room += g_hash_table_foreach_remove(tallies->set, is_in_vain, cpu);
+    tallies->pruned = true;
+}
+
+static Tally *add(Cpu *cpu, const InsnCount *key)
+{
+    Tally *tally = g_memdup2(&(Tally){.counted = *key}, sizeof *tally);
+    g_hash_table_add(cpu->tallies.set, tally);
+    if (takes_room(cpu, key) && --cpu->tallies.room < 0)
+        cpu_unsupported(cpu, "running more than a million rewritten instructions");
+    return tally;
+}
+
+static InsnCount key_of(uint32_t address, bool thumb, uint32_t procedure, const Insn *insn)
+{
+    return (InsnCount){address, procedure, insn->encoding, insn->size, .thumb = thumb};
 }
 
 InsnCount *tally_of(Cpu *cpu, uint32_t address, bool thumb, uint32_t procedure, const Insn *insn)
 {
-    InsnCount key = {address, procedure, insn->encoding, insn->size, .thumb = thumb};
-    InsnCount *tally = g_hash_table_lookup(cpu->tallies, &key);
-    if (tally == NULL) {
-        tally = g_memdup2(&key, sizeof key);
-        g_hash_table_add(cpu->tallies, tally);
-    }
-    return tally;
+    InsnCount key = key_of(address, thumb, procedure, insn);
+    Tally *tally = g_hash_table_lookup(cpu->tallies.set, &key);
+    if (tally == NULL)
+        tally = add(cpu, &key);
+    tally->reached = true;
+    return &tally->counted;
+}
+
+InsnCount *tally_ahead(Cpu *cpu, uint32_t address, bool thumb, uint32_t procedure, const Insn *insn)
+{
+    InsnCount key = key_of(address, thumb, procedure, insn);
+    InsnCount *known = g_hash_table_lookup(cpu->tallies.set, &key);
+    if (known || (cpu->tallies.pruned && takes_room(cpu, &key)))
+        return known;
+    return &add(cpu, &key)->counted;
 }
 
 InsnCount *tally_at_pc(Cpu *cpu, uint32_t procedure)

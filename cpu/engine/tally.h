@@ -1,18 +1,37 @@
 // The lasting count of each instruction. Blocks come and go, and add theirs to it.
+//
+// Each encoding at an address has its own, so code that keeps rewriting itself must be stopped. The
+// image's procedures may have a tally for each halfword, and `most_rewrites` more. Procedures found
+// at run time have a limit of their own.
 #pragma once
 
 #include "cpu/engine/fetch.h"
 #include "cpu/timing/timing.h"
 
-GHashTable *tallies_new(void);
-void tallies_zero(GHashTable *tallies);
+typedef struct {
+    GHashTable *set;
+    int64_t room;   // for more in the image's procedures
+    int64_t scarce; // with less room than this, there are tallies only for what has been reached
+    bool pruned;
+} Tallies;
+
+void tallies_init(Tallies *tallies, const CpuConfig *config);
+void tallies_clear(Tallies *tallies);
+void tallies_zero(Tallies *tallies);
 
 // Appends those that have counted anything, in order.
-void tallies_snapshot(GHashTable *tallies, GArray *instructions);
+void tallies_snapshot(const Tallies *tallies, GArray *instructions);
 
-// The result lives as long as the CPU.
+// Call before making a block. It may empty the cache.
+void tallies_prune(Cpu *cpu);
+
+// For an instruction that the run has reached. The result lives as long as the CPU.
 InsnCount *tally_of(Cpu *cpu, uint32_t address, bool thumb, uint32_t procedure, const Insn *insn);
 InsnCount *tally_at_pc(Cpu *cpu, uint32_t procedure);
+
+// For one further on in a block. NULL if the block must end before it.
+InsnCount *tally_ahead(Cpu *cpu, uint32_t address, bool thumb, uint32_t procedure,
+                       const Insn *insn);
 
 static inline void tally_note_run(InsnCount *tally, const Insn *insn, uint64_t times)
 {

@@ -1,5 +1,6 @@
 // The fast engines against the step engine, in corners that random programs do not find.
 #include "cpu/memory/map.h"
+#include "cpu/shadow/tree.h"
 #include "cpu/system/inspect.h"
 #include "cpu/timing/speed.h"
 #include "tests/differential/describe.h"
@@ -97,6 +98,53 @@ START_TEST(time_runs_out_alike_just_after_the_cache_is_emptied)
 }
 END_TEST
 
+// Round n, from 0, writes a function of the image anew: `movs r0, #n; bpl 1f; movs r1, #n; 1: bx
+// lr`. The third instruction is translated, but never runs. The function's four halfwords give room
+// for the second, the last, and two more rounds.
+START_TEST(endless_rewriting_stops_at_the_same_instruction)
+{
+    enum { FUNCTION = SNIPPET_RAM + 0x1800, MOST_REWRITES = 200 };
+    g_autoptr(GBytes) image = snippet_assemble(
+        "cortex-m3",
+        "add r4, r0, #0x1800; adds r5, r4, #1; ldr r6, =0xD5002000; ldr r7, =0x47702100",
+        "1: strd r6, r7, [r4]; blx r5; adds r6, #1; adds r7, #1; b 1b");
+    CpuConfig config = {
+        .core = core_find("cortex-m3"),
+        .engine = (Engine)_i,
+        .hot_entries = 1,
+        .most_rewrites = MOST_REWRITES,
+        .procedures = &(CpuProcedure){.entry = FUNCTION},
+        .procedure_count = 1,
+        .ranges = &(CpuRange){FUNCTION, FUNCTION + 8, 0},
+        .range_count = 1,
+    };
+    g_autoptr(Cpu) cpu = snippet_load_with(&config, image);
+    ck_assert_int_eq(cpu_run(cpu, 500), CPU_RUNNING);
+    cpu_restart_counting(cpu); // which gives no room back
+    ck_assert_int_eq(cpu_run(cpu, WAIT_CYCLES), CPU_UNSUPPORTED);
+    ck_assert_uint_eq(cpu_state(cpu)->r[0], MOST_REWRITES + 2);
+    ck_assert_uint_eq(cpu_state(cpu)->pc, FUNCTION + 2);
+}
+END_TEST
+
+// A context makes two calls by turns, and no table of any size would give them a place each.
+START_TEST(calls_that_always_collide_do_not_grow_their_table)
+{
+    const uint32_t sites[] = {0x100, 0x104};
+    const uint32_t callees[] = {call_hash(sites[1], 0), call_hash(sites[0], 0)};
+    Tree tree = {0};
+    tree_init(&tree);
+    Node *root = tree_add_root(&tree, CONTEXT_TASK);
+    bool recursive = false;
+    const Edge *edges[] = {tree_add(&tree, root, sites[0], callees[0], 0, &recursive),
+                           tree_add(&tree, root, sites[1], callees[1], 0, &recursive)};
+    for (int i = 0; i < 100; i++)
+        ck_assert_ptr_eq(tree_find(&tree, root, sites[i % 2], callees[i % 2]), edges[i % 2]);
+    ck_assert_uint_le(root->recent_mask + 1, 2);
+    tree_clear(&tree);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("differential/corners");
@@ -106,5 +154,9 @@ Suite *test_suite(void)
     tcase_add_test(idle, a_loop_that_starts_and_stops_the_cycle_counter_is_not_idle);
     TCase *flash = test_case(suite, "flash");
     tcase_add_test(flash, time_runs_out_alike_just_after_the_cache_is_emptied);
+    TCase *growth = test_case(suite, "growth");
+    tcase_add_loop_test(growth, endless_rewriting_stops_at_the_same_instruction, ENGINE_STEP,
+                        ENGINE_NATIVE + 1);
+    tcase_add_test(growth, calls_that_always_collide_do_not_grow_their_table);
     return suite;
 }

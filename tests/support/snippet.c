@@ -35,15 +35,21 @@ GBytes *snippet_assemble(const char *core, const char *setup, const char *code)
 
 Cpu *snippet_load(const char *core, GBytes *image, Engine engine)
 {
-    Cpu *cpu = cpu_new(
-        &(CpuConfig){.core = core_find(core), .engine = engine, .hot_entries = 1, .irq_count = 16});
+    return snippet_load_with(
+        &(CpuConfig){.core = core_find(core), .engine = engine, .hot_entries = 1, .irq_count = 16},
+        image);
+}
+
+Cpu *snippet_load_with(const CpuConfig *config, GBytes *image)
+{
+    Cpu *cpu = cpu_new(config);
     uint32_t ram = SNIPPET_RAM;
     ck_assert(cpu_map_memory(cpu, 0, SNIPPET_FLASH_BYTES, MEMORY_ROM));
     ck_assert(cpu_map_memory(cpu, SNIPPET_RAM, 2 * (SNIPPET_SP - SNIPPET_RAM), MEMORY_RAM));
     ck_assert(cpu_poke(cpu, 0, g_bytes_get_data(image, NULL), g_bytes_get_size(image)));
     ck_assert(cpu_poke(cpu, SNIPPET_RAM, &ram, sizeof ram));
-    cpu_reset(
-        cpu, &(CpuBoot){.from_entry = true, .entry = SETUP | is_m_profile(core), .sp = SNIPPET_SP});
+    bool thumb = core_has(config->core, FEATURE_M);
+    cpu_reset(cpu, &(CpuBoot){.from_entry = true, .entry = SETUP | thumb, .sp = SNIPPET_SP});
     for (int i = 0; i < 4; i++)
         cpu_state(cpu)->r[i] = SNIPPET_RAM;
     return cpu;

@@ -19,6 +19,9 @@ GBytes *snippet_assemble(const char *core, const char *setup, const char *code);
 // r0 to r3 and the first word of RAM all hold SNIPPET_RAM. The FPU is enabled.
 Cpu *snippet_load(const char *core, GBytes *image, Engine engine);
 
+// The same for a CPU with more settings.
+Cpu *snippet_load_with(const CpuConfig *config, GBytes *image);
+
 // Runs the setup, and starts counting afresh.
 void snippet_start(Cpu *cpu);
 
