@@ -6,8 +6,7 @@
 static bool modified(Insn *insn)
 {
     uint32_t rotation = 2 * bits(insn->imm, 11, 8);
-    uint32_t byte = bits(insn->imm, 7, 0);
-    insn->imm = byte >> rotation | byte << (-rotation & 31);
+    insn->imm = rotate_right(bits(insn->imm, 7, 0), rotation);
     insn->imm_carry = rotation != 0;
     insn->align_pc = insn->n == PC && (insn->op == OP_ADD || insn->op == OP_SUB);
     return true;

@@ -1,6 +1,7 @@
 // What the files that hold the tables share: short names for their columns, and common formats.
 #pragma once
 
+#include "cpu/bits.h"
 #include "cpu/core.h"
 #include "cpu/decode/table.h"
 
@@ -53,12 +54,6 @@ enum {
 static inline uint32_t bits(uint32_t value, unsigned high, unsigned low)
 {
     return (value >> low) & ((2U << (high - low)) - 1);
-}
-
-static inline uint32_t sign_extend(uint32_t value, unsigned width)
-{
-    uint32_t sign = 1U << (width - 1);
-    return (value ^ sign) - sign;
 }
 
 // Gives the registers of a floating-point instruction their true numbers. False if the core lacks

@@ -1,6 +1,7 @@
 // The arithmetic primitives of the manual's pseudocode, as pure functions.
 #pragma once
 
+#include "cpu/bits.h"
 #include "cpu/decode/insn.h"
 
 typedef struct {
@@ -18,18 +19,6 @@ typedef struct {
     bool saturated;
 } Saturated;
 
-// `bits` is 0 to 32.
-static inline uint32_t ones(uint32_t bits)
-{
-    return (uint32_t)((UINT64_C(1) << bits) - 1);
-}
-
-// Of the low `bits` bits of `value`: 1 to 32.
-static inline uint32_t sign_extend(uint32_t value, uint32_t bits)
-{
-    return (uint32_t)((int32_t)(value << (32 - bits)) >> (32 - bits));
-}
-
 static inline uint32_t extend(uint32_t value, uint32_t bits, bool is_signed)
 {
     return is_signed ? sign_extend(value, bits) : value & ones(bits);
@@ -44,21 +33,6 @@ static inline uint32_t pack_halves(uint32_t low, uint32_t high)
 static inline int32_t signed_half(uint32_t value, bool high)
 {
     return (int16_t)(high ? value >> 16 : value);
-}
-
-static inline uint32_t rotate_right(uint32_t value, uint32_t amount)
-{
-    return value >> (amount & 31) | value << (-amount & 31);
-}
-
-static inline uint32_t count_leading_zeros(uint32_t value)
-{
-    return value == 0 ? 32 : (uint32_t)__builtin_clz(value);
-}
-
-static inline uint32_t bit_count(uint32_t value)
-{
-    return (uint32_t)__builtin_popcount(value);
 }
 
 static inline uint32_t reverse_bits(uint32_t value)

@@ -18,15 +18,10 @@ void space_flush_pages(AddressSpace *space)
     page_table_flush(&space->write);
 }
 
-void memory_privilege_changed(Cpu *cpu)
+void memory_protection_changed(Cpu *cpu)
 {
     space_flush_pages(&cpu->space);
     cache_protection_changed(cpu);
-}
-
-void memory_protection_changed(Cpu *cpu)
-{
-    memory_privilege_changed(cpu);
 }
 
 // A watch does not wrap round: it ends with the address space.

@@ -20,8 +20,6 @@ AccessResult memory_read_words(Cpu *cpu, uint32_t address, uint32_t count, bool 
 AccessResult memory_write_words(Cpu *cpu, uint32_t address, uint32_t count, bool privileged,
                                 const uint32_t *words);
 
-// The system calls this when permission() may answer differently for the same arguments...
+// The system calls this when permission() may answer differently for the same arguments, and when
+// `privileged` has changed while that makes a difference to it.
 void memory_protection_changed(Cpu *cpu);
-
-// ...and this when `privileged` has changed while it makes a difference to permission().
-void memory_privilege_changed(Cpu *cpu);

@@ -1,5 +1,6 @@
 cpu_sources += files(
   'bus.c',
+  'journal.c',
   'map.c',
   'memory.c',
 )

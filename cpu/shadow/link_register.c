@@ -1,5 +1,6 @@
 // The two other sources of arcs, which both read return addresses: the mcount hook, and sampling.
 #include "cpu/shadow/calls.h"
+#include "cpu/shadow/pairs.h"
 
 // The shadow stack knows the return address even where the prologue has used LR as scratch.
 static uint32_t calling_address(Cpu *cpu)
@@ -23,11 +24,7 @@ static void count_mcount_call(Cpu *cpu)
         call_close(cpu, CALL_RETURNED);
 
     McountArc key = {calling_address(cpu), cpu->state.r[LR] & ~1U, 0};
-    McountArc *arc = g_hash_table_lookup(cpu->shadow.mcount_arcs, &key);
-    if (arc == NULL) {
-        arc = g_memdup2(&key, sizeof key);
-        g_hash_table_add(cpu->shadow.mcount_arcs, arc);
-    }
+    McountArc *arc = pairs_intern(cpu->shadow.mcount_arcs, &key, sizeof key);
     arc->calls++;
     cpu->shadow.counted_elsewhere++;
     // Only a call instruction gives a frame a link, and its return address goes with its site.
@@ -50,11 +47,7 @@ void shadow_mcount(Cpu *cpu)
 static void accept_sample(Shadow *shadow, uint32_t caller, uint32_t callee)
 {
     LrArc key = {caller, callee, 0, 0};
-    LrArc *arc = g_hash_table_lookup(shadow->lr_arcs, &key);
-    if (arc == NULL) {
-        arc = g_memdup2(&key, sizeof key);
-        g_hash_table_add(shadow->lr_arcs, arc);
-    }
+    LrArc *arc = pairs_intern(shadow->lr_arcs, &key, sizeof key);
     bool wrong = frame_procedure(shadow->frame - 1) != caller;
     arc->samples++;
     arc->wrong += wrong;

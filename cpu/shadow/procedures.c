@@ -67,13 +67,19 @@ static const CpuRange *dynamic_reaching(const Procedures *procedures, uint32_t a
     return node ? g_tree_node_value(node) : NULL;
 }
 
-const CpuRange *procedures_find(const Procedures *procedures, uint32_t address)
+static const CpuRange *range_at(const Procedures *procedures, uint32_t address)
 {
     const CpuRange *range = static_reaching(procedures, address);
     if (range && range->low <= address)
         return range;
     range = dynamic_reaching(procedures, address);
     return range && range->low <= address ? range : NULL;
+}
+
+uint32_t procedures_at(const Procedures *procedures, uint32_t address)
+{
+    const CpuRange *range = range_at(procedures, address);
+    return range ? range->procedure : COUNTS_NONE;
 }
 
 // Bytes from an address that no procedure holds to the next that one does, within the limit.
@@ -140,7 +146,7 @@ static uint32_t number_code(Procedures *procedures, DynamicProcedure found)
 CpuRange procedures_claim(Cpu *cpu, uint32_t address, bool thumb)
 {
     Procedures *procedures = &cpu->shadow.procedures;
-    const CpuRange *known = procedures_find(procedures, address);
+    const CpuRange *known = range_at(procedures, address);
     if (known)
         return *known;
 

@@ -17,10 +17,10 @@ typedef struct {
 void procedures_init(Procedures *procedures, const CpuConfig *config);
 void procedures_clear(Procedures *procedures);
 
-// NULL if no procedure holds the address.
-const CpuRange *procedures_find(const Procedures *procedures, uint32_t address);
+// COUNTS_NONE if no procedure holds the address.
+uint32_t procedures_at(const Procedures *procedures, uint32_t address);
 
-// The same for code that is about to run, which becomes a dynamic procedure if need be.
+// The range around code that is about to run, which becomes a dynamic procedure if need be.
 CpuRange procedures_claim(Cpu *cpu, uint32_t address, bool thumb);
 
 // Ends one dynamic procedure that overlaps the bytes, and gives its range. False if none does.
@@ -34,11 +34,4 @@ static inline CpuProcedure procedures_get(const Procedures *procedures, uint32_t
 static inline bool procedures_is_dynamic(const Procedures *procedures, uint32_t number)
 {
     return number >= procedures->list->len - procedures->dynamic->len;
-}
-
-// COUNTS_NONE if no procedure holds the address.
-static inline uint32_t procedures_at(const Procedures *procedures, uint32_t address)
-{
-    const CpuRange *range = procedures_find(procedures, address);
-    return range ? range->procedure : COUNTS_NONE;
 }

@@ -1,19 +1,8 @@
 // The shadow stack's life: making it, resetting it with the core, and starting to count afresh.
 #include "cpu/shadow/calls.h"
 #include "cpu/shadow/observer.h"
+#include "cpu/shadow/pairs.h"
 #include "cpu/shadow/strands.h"
-
-// McountArc and LrArc both begin with the two words that identify them.
-static guint pair_hash(const void *key)
-{
-    const uint32_t *pair = key;
-    return pair[0] * 0x9E3779B1U + pair[1];
-}
-
-static gboolean pair_equal(const void *a, const void *b)
-{
-    return memcmp(a, b, 2 * sizeof(uint32_t)) == 0;
-}
 
 static void task_free(void *task)
 {
@@ -45,8 +34,8 @@ void shadow_init(Cpu *cpu)
     shadow->suspended = g_hash_table_new(NULL, NULL);
     shadow->handlers = g_ptr_array_new_with_free_func(handler_free);
     shadow->stacks = g_ptr_array_new_with_free_func(g_free);
-    shadow->mcount_arcs = g_hash_table_new_full(pair_hash, pair_equal, g_free, NULL);
-    shadow->lr_arcs = g_hash_table_new_full(pair_hash, pair_equal, g_free, NULL);
+    shadow->mcount_arcs = pairs_new();
+    shadow->lr_arcs = pairs_new();
     procedures_init(&shadow->procedures, &cpu->config);
     tree_init(&shadow->tree);
     task_init(cpu);

@@ -31,8 +31,8 @@ typedef struct {
     SwitchWatch switch_watch;
 
     Procedures procedures;
-    GHashTable *mcount_arcs; // set of McountArc
-    GHashTable *lr_arcs;     // set of LrArc
+    GHashTable *mcount_arcs; // pairs: McountArc
+    GHashTable *lr_arcs;     // pairs: LrArc
     LrSamples lr;
     uint64_t next_sample; // by the CPU's clock
     Observer *observer;   // NULL unless single calls or the timeline are recorded

@@ -1,6 +1,7 @@
 // Turns edges and open calls into Counts, without disturbing either.
 #include "cpu/shadow/calls.h"
 #include "cpu/shadow/observer.h"
+#include "cpu/shadow/pairs.h"
 #include "cpu/shadow/strands.h"
 
 typedef struct {
@@ -85,22 +86,9 @@ static ContextCount *sum_nodes(const Snapshot *snapshot, bool *used)
 // Gives the index that `index` has for the pair, or else makes it `next`.
 static uint32_t index_pair(GHashTable *index, uint32_t high, uint32_t low, uint32_t next)
 {
-    uint64_t key = (uint64_t)high << 32 | low;
-    void *known = NULL;
-    if (g_hash_table_lookup_extended(index, &key, NULL, &known))
-        return GPOINTER_TO_UINT(known);
-    g_hash_table_insert(index, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(next));
-    return next;
-}
-
-static guint pair_hash(const void *key)
-{
-    return (guint)((*(const uint64_t *)key * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
-}
-
-static GHashTable *index_new(void)
-{
-    return g_hash_table_new_full(pair_hash, g_int64_equal, g_free, NULL);
+    const uint32_t record[] = {high, low, next};
+    const uint32_t *kept = pairs_intern(index, record, sizeof record);
+    return kept[2];
 }
 
 // The handlers' separate trees become one, under <exception>.
@@ -110,7 +98,7 @@ static void copy_contexts(Snapshot *snapshot)
     GArray *contexts = snapshot->counts->contexts;
     g_autofree bool *used = g_new0(bool, nodes->len);
     g_autofree ContextCount *sums = sum_nodes(snapshot, used);
-    g_autoptr(GHashTable) merged = index_new();
+    g_autoptr(GHashTable) merged = pairs_new();
     for (uint32_t id = 0; id < nodes->len; id++) {
         const Node *node = nodes->pdata[id];
         snapshot->contexts[id] = COUNTS_NONE;
@@ -196,8 +184,8 @@ static void copy_calls(const Snapshot *snapshot)
     for (uint32_t i = 0; i < shadow->procedures.list->len; i++)
         g_array_append_val(counts->procedures, none);
 
-    g_autoptr(GHashTable) arcs = index_new();
-    g_autoptr(GHashTable) sites = index_new();
+    g_autoptr(GHashTable) arcs = pairs_new();
+    g_autoptr(GHashTable) sites = pairs_new();
     for (uint32_t i = 0; i < shadow->tree.edges->len; i++) {
         const Edge *edge = &snapshot->edges[i];
         if (!was_used(edge))
@@ -284,25 +272,6 @@ static void copy_interrupts(const Cpu *cpu, Counts *counts)
     }
 }
 
-static int compare_pairs(const void *a, const void *b)
-{
-    const uint32_t *x = a;
-    const uint32_t *y = b;
-    size_t i = x[0] == y[0];
-    return (x[i] > y[i]) - (x[i] < y[i]);
-}
-
-// For McountArc and LrArc, which begin with the two words that identify them.
-static void copy_sorted(GHashTable *set, GArray *array)
-{
-    GHashTableIter iter;
-    void *element = NULL;
-    g_hash_table_iter_init(&iter, set);
-    while (g_hash_table_iter_next(&iter, &element, NULL))
-        g_array_append_vals(array, element, 1);
-    g_array_sort(array, compare_pairs);
-}
-
 static void copy_dynamic(const Procedures *procedures, Counts *counts)
 {
     for (uint32_t i = 0; i < procedures->dynamic->len; i++) {
@@ -332,8 +301,8 @@ void shadow_snapshot(Cpu *cpu, Counts *counts)
     copy_tasks(&snapshot);
     copy_interrupts(cpu, counts);
     copy_dynamic(&shadow->procedures, counts);
-    copy_sorted(shadow->mcount_arcs, counts->mcount_arcs);
-    copy_sorted(shadow->lr_arcs, counts->lr_arcs);
+    pairs_copy_sorted(shadow->mcount_arcs, counts->mcount_arcs);
+    pairs_copy_sorted(shadow->lr_arcs, counts->lr_arcs);
     if (shadow->observer)
         observer_snapshot(cpu, counts);
 }

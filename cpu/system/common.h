@@ -63,7 +63,7 @@ static inline void set_privileged(Cpu *cpu, bool privileged, bool protected)
     cpu->state.privileged = privileged;
     cpu->attention = true;
     if (protected)
-        memory_privilege_changed(cpu);
+        memory_protection_changed(cpu);
 }
 
 static inline void note_pending(Cpu *cpu, uint32_t number, uint64_t since)

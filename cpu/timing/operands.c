@@ -1,5 +1,5 @@
 // Multipliers and dividers that end early, for operands with few significant bits.
-#include "cpu/execute/alu.h"
+#include "cpu/bits.h"
 #include "cpu/timing/table.h"
 
 // ARM7 multiplies by 8 bits of R[m] a cycle, until the rest are all zeros or, if signed, all ones.

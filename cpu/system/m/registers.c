@@ -1,5 +1,6 @@
 #include "cpu/system/m/registers.h"
 
+#include "cpu/bits.h"
 #include "cpu/system/m/protection.h"
 #include "cpu/system/m/systick.h"
 
@@ -35,16 +36,11 @@ static const RegisterGroup *group_at(uint32_t address)
     return NULL;
 }
 
-static uint32_t size_mask(uint32_t size)
-{
-    return UINT32_MAX >> (32 - 8 * size);
-}
-
 static bool bus_read(void *cpu, uint32_t offset, uint32_t size, uint32_t *value)
 {
     uint32_t address = MAPPED_BASE + (offset & ~3U);
     const RegisterGroup *group = group_at(address);
-    *value = group ? group->read(cpu, address & 0xFFF) >> 8 * (offset & 3) & size_mask(size) : 0;
+    *value = group ? group->read(cpu, address & 0xFFF) >> 8 * (offset & 3) & ones(8 * size) : 0;
     return true;
 }
 
@@ -52,7 +48,7 @@ static bool bus_write(void *cpu, uint32_t offset, uint32_t size, uint32_t value)
 {
     uint32_t address = MAPPED_BASE + (offset & ~3U);
     const RegisterGroup *group = group_at(address);
-    uint32_t mask = size_mask(size) << 8 * (offset & 3);
+    uint32_t mask = ones(8 * size) << 8 * (offset & 3);
     if (group)
         group->write(cpu, address & 0xFFF, value << 8 * (offset & 3) & mask, mask);
     return true;
