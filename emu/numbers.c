@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 127 };
+enum { LONGEST_WORD = 127, MOST_WARNINGS = 8 };
 
 // Without `_` and in lower case. False if that is longer than any number.
 static bool copy_digits(const char *text, char copy[LONGEST_WORD + 1])
@@ -38,13 +38,18 @@ bool parse_word(const char *text, uint32_t *word)
     return true;
 }
 
-bool parse_address(const char *text, uint32_t *address, GError **error)
+bool parse_address(const char *text, uint32_t *address, GPtrArray *warnings, GError **error)
 {
+    if (!parse_word(text, address))
+        return emu_fail(error, "'%s' is not an address, such as 0x08000000", text);
     const char *digits = text + strspn(text, " \t");
-    bool lacks_prefix = digits[0] == '0' && g_ascii_isdigit(digits[1]);
     // Up to 9, it makes no difference.
-    return (parse_word(text, address) && (!lacks_prefix || *address <= 9)) ||
-           emu_fail(error, "'%s' is not an address, such as 0x08000000", text);
+    if (digits[0] == '0' && g_ascii_isdigit(digits[1]) && *address > 9 &&
+        warnings->len < MOST_WARNINGS)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the address %s has no 0x, so it is decimal: 0x%08x",
+                                        digits, *address));
+    return true;
 }
 
 // NumPy and spreadsheets write 12 as 12.0 or 1.2e+01. But 12.000 is twelve thousand to some.

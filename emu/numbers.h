@@ -11,8 +11,8 @@ enum { NUMBERS_MAX_FILE_SIZE = 256 << 20 };
 // its two's complement. A leading zero does not mean octal.
 bool parse_word(const char *text, uint32_t *word);
 
-// The same, but a decimal with a leading zero is refused: 08000000 is surely meant as hexadecimal.
-bool parse_address(const char *text, uint32_t *address, GError **error);
+// The same, but adds a line to `warnings` for a decimal such as 08000000, which lacks its `0x`.
+bool parse_address(const char *text, uint32_t *address, GPtrArray *warnings, GError **error);
 
 // Gives the uint32_t numbers of a text file, of which there is at least one. Spaces, commas,
 // semicolons and line ends separate them, and `#` starts a comment. A whole number may be written

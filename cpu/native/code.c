@@ -6,9 +6,9 @@
 
 enum {
     SECTION_BYTES = 16 << 20,
-    OPEN_BYTES = 128 << 10,
-    BLOCK_BYTES = 32 << 10,
-    JUMP_BYTES = 16, // the last one may be taken back
+    OPEN_BYTES = 160 << 10,
+    BLOCK_BYTES = 64 << 10, // twice what a block of conditional VPUSH {s0-s31} takes
+    JUMP_BYTES = 16,        // the last one may be taken back
 };
 
 static size_t used(const CodeSection *section)

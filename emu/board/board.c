@@ -33,6 +33,7 @@ Board *board_new(const char *name)
     board->periodic = g_array_new(FALSE, FALSE, sizeof(PeriodicIrq));
     board->registers = g_hash_table_new_full(NULL, NULL, NULL, register_free);
     board->addresses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    board->warnings = g_ptr_array_new_with_free_func(g_free);
     board->files = g_ptr_array_new();
     return board;
 }
@@ -47,6 +48,7 @@ void board_free(Board *board)
     g_array_unref(board->periodic);
     g_hash_table_unref(board->registers);
     g_hash_table_unref(board->addresses);
+    g_ptr_array_unref(board->warnings);
     g_ptr_array_unref(board->files);
     g_string_chunk_free(board->strings);
     g_free(board);
@@ -165,10 +167,10 @@ char *board_describe_bits(const Board *board, uint32_t address, uint32_t changed
     return g_string_free(g_string_append(text, listed ? ")" : ""), FALSE);
 }
 
-bool board_find_register(const Board *board, const char *text, uint32_t *address, GError **error)
+bool board_find_register(Board *board, const char *text, uint32_t *address, GError **error)
 {
     if (parse_word(text, address))
-        return parse_address(text, address, error);
+        return parse_address(text, address, board->warnings, error);
     g_autofree char *wanted = fold_register_name(text);
     const int64_t *found = g_hash_table_lookup(board->addresses, wanted);
     if (!found)

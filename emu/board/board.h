@@ -112,6 +112,7 @@ typedef struct {
 
     GHashTable *registers; // address to BoardRegister; see board_add_register()
     GHashTable *addresses; // a register's folded name to its address
+    GPtrArray *warnings;   // about what it was read from
     GPtrArray *files;      // the paths that it was read from
     GStringChunk *strings; // see board_keep()
 } Board;
@@ -150,7 +151,7 @@ const BoardRegister *board_register_at(const Board *board, uint32_t address);
 char *board_describe_bits(const Board *board, uint32_t address, uint32_t changed);
 
 // Takes an address, or a register's name in any letter case and with `.`, `_` or `->` inside.
-bool board_find_register(const Board *board, const char *text, uint32_t *address, GError **error);
+bool board_find_register(Board *board, const char *text, uint32_t *address, GError **error);
 
 // The board's name for an interrupt line, or NULL.
 const char *board_interrupt_name(const Board *board, uint32_t irq);

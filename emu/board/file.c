@@ -44,6 +44,11 @@ static bool parse_between(Loader *loader, const char *text, uint32_t least, uint
            emu_fail(loader->error, "'%s' is not a number from %u to %u", text, least, most);
 }
 
+static bool load_address(Loader *loader, const char *text, uint32_t *address)
+{
+    return parse_address(text, address, loader->board->warnings, loader->error);
+}
+
 static char *from_folder(const char *folder, const char *path)
 {
     if (g_path_is_absolute(path) || g_str_equal(folder, "."))
@@ -108,9 +113,9 @@ static bool parse_area(Loader *loader, const char *value, Area *area)
         return emu_fail(loader->error, "'%s' is not %s", value,
                         is_alias ? "ADDRESS, SIZE, TARGET, as in 0, 1M, 0x08000000"
                                  : "ADDRESS, SIZE, as in 0x20000000, 64K");
-    if (!parse_address(parts[0], &area->base, loader->error) ||
+    if (!load_address(loader, parts[0], &area->base) ||
         !units_parse_size(g_strstrip(parts[1]), &size, loader->error) ||
-        (is_alias && !parse_address(g_strstrip(parts[2]), &area->target, loader->error)))
+        (is_alias && !load_address(loader, g_strstrip(parts[2]), &area->target)))
         return false;
     if (size == 0 || size > UINT32_MAX || area->base + size > 1ULL << 32)
         return emu_fail(loader->error, "the memory is empty, or does not fit in the address space");
@@ -191,7 +196,7 @@ static bool apply_device(Loader *loader, const char *key, const char *value)
         device->type = board_keep(loader->board, value);
         return device_type_find(value, loader->error) != NULL;
     case ADDRESS:
-        return parse_address(value, &device->base, loader->error) &&
+        return load_address(loader, value, &device->base) &&
                (device->base % 4 == 0 ||
                 emu_fail(loader->error, "the address is not a multiple of 4"));
     case IRQ:

@@ -104,9 +104,41 @@ static bool set_wait_states(Machine *machine, GError **error)
     return true;
 }
 
+// Whether the area could be mapped along with `bank`, ahead of those that follow that in `banks`.
+static bool can_join(const GArray *banks, unsigned bank, const Area *area)
+{
+    const Area *before = &g_array_index(banks, Area, bank);
+    if (before->kind != AREA_RAM || area->kind != AREA_RAM || area_end(before) != area->base ||
+        before->size > UINT32_MAX - area->size)
+        return false;
+    for (unsigned i = bank + 1; i < banks->len; i++) {
+        const Area *other = &g_array_index(banks, Area, i);
+        if (other->base < area_end(area) && area->base < area_end(other))
+            return false;
+    }
+    return true;
+}
+
+// The engines take their slowest path for a page that two banks share.
+static GArray *join_adjoining_ram(const GArray *areas)
+{
+    GArray *banks = g_array_new(FALSE, FALSE, sizeof(Area));
+    for (unsigned i = 0; i < areas->len; i++) {
+        const Area *area = &g_array_index(areas, Area, i);
+        unsigned bank = 0;
+        while (bank < banks->len && !can_join(banks, bank, area))
+            bank++;
+        if (bank < banks->len)
+            g_array_index(banks, Area, bank).size += area->size;
+        else
+            g_array_append_vals(banks, area, 1);
+    }
+    return banks;
+}
+
 bool memory_setup(Machine *machine, GError **error)
 {
-    const GArray *areas = machine->board->areas;
+    g_autoptr(GArray) areas = join_adjoining_ram(machine->board->areas);
     for (unsigned i = 0; i < areas->len; i++) {
         const Area *area = &g_array_index(areas, Area, i);
         if (!map_area(machine, area, error))

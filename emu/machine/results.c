@@ -81,6 +81,8 @@ Profile *machine_profile(Machine *machine)
 char **machine_warnings(const Machine *machine)
 {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    for (unsigned i = 0; i < machine->board->warnings->len; i++)
+        g_strv_builder_add(lines, machine->board->warnings->pdata[i]);
     for (unsigned i = 0; i < machine->warnings->len; i++)
         g_strv_builder_add(lines, machine->warnings->pdata[i]);
     if (!machine->counting) {

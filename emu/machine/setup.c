@@ -15,7 +15,7 @@ static bool open_image(Machine *machine, GError **error)
 {
     const RunOptions *options = machine->options;
     uint32_t base = 0;
-    if (options->base && !parse_address(options->base, &base, error))
+    if (options->base && !parse_address(options->base, &base, machine->warnings, error))
         return emu_blame(error, "--base");
     if (profile_file_is_profile(options->firmware))
         return emu_fail(error, "%s: is a saved profile, not firmware; try `thumbprint report`",

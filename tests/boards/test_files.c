@@ -48,7 +48,6 @@ static const char *const mistakes[][2] = {
     {"[board]\nbase = b.ini", "bases go in a circle"},
     {"[board]\nsvd = none.svd", "b.ini:2: none.svd: No such file"},
     {"[memory]\nram = 0x20000000", "b.ini:2: '0x20000000' is not ADDRESS, SIZE"},
-    {"[memory]\nflash = 08000000, 64K", "b.ini:2: '08000000' is not an address"},
     {"[memory]\nram = 0xFFFFF000, 8K", "b.ini:2: the memory is empty, or does not fit"},
     {"[memory]\nalias = 0x80000000, 4K, 0x70000000", "b.ini:2: the alias"},
     {"[device X]\ntype = toaster", "b.ini:2: unknown device type"},
@@ -105,6 +104,33 @@ START_TEST(a_mistake_is_reported_with_its_line)
 }
 END_TEST
 
+START_TEST(an_address_without_its_prefix_gets_a_warning)
+{
+    build_firmware("int main(void) { return REG(0x40000000); }", NULL);
+    g_free(scratch_file("b.ini", "[registers]\n01073741824 = 7\n"));
+    g_auto(Ran) ran = run("thumbprint run -q --board b.ini fw.elf");
+    assert_contains(ran.err, "01073741824 has no 0x, so it is decimal: 0x40000000");
+    ck_assert_int_eq(ran.status, 7);
+}
+END_TEST
+
+// The alias is set up between the two halves, and the last area hides part of the first.
+START_TEST(adjoining_areas_of_ram_act_as_one)
+{
+    build_firmware(CODE(int main(void) {
+                       REG(0x30000102) = 0x04030201;
+                       REG(0x30000000) = 5;
+                       return REG8(0x31000103) + REG8(0x30000104) + REG8(0x31000000);
+                   }),
+                   NULL);
+    g_free(scratch_file("b.ini", "[memory]\nram = 0x30000000, 260\n"
+                                 "alias = 0x31000000, 260, 0x30000000\n"
+                                 "ram = 0x30000104, 4K\nram = 0x30000000, 4\n"));
+    g_auto(Ran) ran = run("thumbprint run -q --board b.ini fw.elf");
+    ck_assert_int_eq(ran.status, 2 + 3 + 0);
+}
+END_TEST
+
 START_TEST(a_saved_board_keeps_long_and_odd_paths)
 {
     build_firmware("int main(void) { return DATA; }", NULL);
@@ -137,6 +163,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, every_section_takes_effect, 0, G_N_ELEMENTS(spellings));
     tcase_add_test(tcase, a_board_can_have_another_crystal);
     tcase_add_test(tcase, a_mistake_is_reported_with_its_line);
+    tcase_add_test(tcase, an_address_without_its_prefix_gets_a_warning);
+    tcase_add_test(tcase, adjoining_areas_of_ram_act_as_one);
     tcase_add_test(tcase, saved_assumptions_can_be_run_again);
     tcase_add_test(tcase, a_saved_board_keeps_long_and_odd_paths);
     return suite;

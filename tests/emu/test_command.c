@@ -47,8 +47,6 @@ static const struct {
     {"--feed 0x40000000=$(echo 1.5 > cells; echo cells) fw.elf", "'1.5' is not a whole"},
     {"--feed 0x40000000=$(echo 2.000 > cells; echo cells) fw.elf", "'2.000' is not a whole"},
     {"--feed 0x40000000=$(echo nan > cells; echo cells) fw.elf", "'nan' is not a whole"},
-    {"--feed 08000000=fw.c fw.elf", "'08000000' is not an address"},
-    {"--base 08000000 fw.c", "--base: '08000000' is not an address"},
     {"--feed ADC=fw.c fw.elf", "'ADC'"},
     {"\"$(printf '\\033[2J')\"", "\\x1b[2J"},
 };
