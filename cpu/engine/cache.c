@@ -34,7 +34,7 @@ void cache_init(Cache *cache)
 {
     cache->blocks = g_ptr_array_new_with_free_func(block_free);
     cache->by_key = g_hash_table_new(block_key_hash, g_int64_equal);
-    cache->fused = fused_handlers_new();
+    fuser_init(&cache->fuser);
     cache->pages = code_pages_new();
     cache->no_link = cache->unlinked = g_new(Block, 1);
     *cache->unlinked =
@@ -46,7 +46,7 @@ void cache_clear(Cache *cache)
 {
     g_ptr_array_unref(cache->blocks);
     g_hash_table_unref(cache->by_key);
-    g_hash_table_unref(cache->fused);
+    fuser_clear(&cache->fuser);
     g_hash_table_unref(cache->pages);
     g_free(cache->unlinked);
 }

@@ -1,7 +1,7 @@
 // The blocks that have been translated, and the watch on the memory that they came from.
 #pragma once
 
-#include "cpu/engine/block.h"
+#include "cpu/engine/fuse.h"
 
 enum { MAX_BLOCK_LENGTH = 48, RECENT_BLOCKS = 1 << 13, ARENA_OPS = 1 << 20 };
 
@@ -9,8 +9,8 @@ typedef struct {
     Op *free; // in the arena
     GPtrArray *blocks;
     GHashTable *by_key; // those not dropped
-    GHashTable *fused;  // see fused_handlers_new()
-    GHashTable *pages;  // host page to the code in it
+    Fuser fuser;
+    GHashTable *pages; // host page to the code in it
 
     Block *unlinked;    // never fits, so that a link to it takes the slow path
     Block *no_link;     // a link that stays that way

@@ -11,9 +11,6 @@ void lower_block(Cpu *cpu, Block *block);
 // Writes the interpreter's ops, and gives their end.
 Op *emit_ops(Cpu *cpu, Block *block);
 
-// The table of handlers for runs of ops, which emit_ops() finds in the cache.
-GHashTable *fused_handlers_new(void);
-
 // The flags that an instruction of FORM_ALU, FORM_SHIFT or FORM_MULTIPLY may change.
 uint8_t flags_written(const Insn *insn);
 uint8_t flags_of_condition(Cond cond);

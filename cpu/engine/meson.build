@@ -5,6 +5,7 @@ cpu_sources += files(
   'code.c',
   'emit.c',
   'fetch.c',
+  'fuse.c',
   'idle.c',
   'link.c',
   'lower.c',

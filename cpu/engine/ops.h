@@ -79,6 +79,3 @@ Op check_fetch_op(void);
 
 // Whether branch_op() tests the slot's condition itself.
 bool branch_has_own_guard(const Slot *slot);
-
-// Gives runs of frequent ops one handler, from the table that fused_handlers_new() makes.
-void fuse_ops(Cpu *cpu, Block *block, const Op *end);

@@ -1,6 +1,8 @@
 // Handlers for operations on registers.
 #include "cpu/engine/ops_alu.h"
 
+#include "cpu/engine/kinds.h"
+
 TEMPLATE void alu(Cpu *cpu, Op *op, Opcode opcode, By by, bool setflags)
 {
     do_alu(cpu, op, opcode, by, setflags);
@@ -45,45 +47,84 @@ static By operand_kind(const Insn *insn)
     return insn->shift_n == 0 ? BY_REGISTER : (By)insn->shift_t;
 }
 
-TEMPLATE void shift_by_register(Cpu *cpu, Op *op, ShiftType type, bool setflags)
-{
-    Shifted result = shift_c(*reg(cpu, op->m), type, *reg(cpu, op->s) & 0xFF, cpu->state.c);
-    *reg(cpu, op->d) = result.value;
-    if (setflags) {
-        write_nz(&cpu->state, result.value);
-        cpu->state.c = result.carry;
-    }
-    dispatch(cpu, op + 1);
-}
-
-#define EACH_SHIFT(X) X(LSL) X(LSR) X(ASR) X(ROR)
-#define DEFINE(type)                                                                               \
-    HANDLER(op_##type)                                                                             \
-    {                                                                                              \
-        shift_by_register(cpu, op, SHIFT_##type, false);                                           \
-    }                                                                                              \
-    HANDLER(op_##type##S)                                                                          \
-    {                                                                                              \
-        shift_by_register(cpu, op, SHIFT_##type, true);                                            \
-    }
-EACH_SHIFT(DEFINE)
-#undef DEFINE
-
-static OpHandler *const shift_handlers[][2] = {
-#define ENTRY(type) [SHIFT_##type] = {op_##type, op_##type##S},
-    EACH_SHIFT(ENTRY)
+static OpHandler *const common_handlers[OP_ORN + 1][OPERANDS][2] = {
+#define ENTRY(name, opcode, by, setflags) [opcode][by][setflags] = op_##name,
+    EACH_ALU_KIND(ENTRY)
 #undef ENTRY
 };
+
+// An operation, as its handler sees it.
+typedef struct {
+    Opcode opcode;
+    By by;
+    Op op;
+} Operation;
+
+static void simplify_flagless(Operation *it)
+{
+    Op *op = &it->op;
+    if (it->by == BY_IMMEDIATE && it->opcode == OP_SUB) {
+        it->opcode = OP_ADD;
+        op->imm = -op->imm;
+    } else if (it->by == BY_IMMEDIATE && (it->opcode == OP_AND || it->opcode == OP_BIC)) {
+        uint32_t mask = it->opcode == OP_AND ? op->imm : ~op->imm;
+        *it = (Operation){OP_MOV, BY_FIELD, {.d = op->d, .m = op->n, .imm = mask}};
+    } else if (it->by == BY_REGISTER && it->opcode == OP_MOV) {
+        *it = (Operation){OP_ADD, BY_IMMEDIATE, {.d = op->d, .n = op->m}};
+    } else if (it->by == BY_LSL || it->by == BY_LSR || it->by == BY_ROR) {
+        op->imm = shift_c(UINT32_MAX, (ShiftType)it->by, op->s, false).value;
+        op->s = it->by == BY_LSL ? 32 - op->s : op->s;
+        it->by = BY_FIELD;
+    }
+}
+
+// A comparison's result goes to R[PC], which handlers do not use.
+static void simplify_flag_setting(Operation *it)
+{
+    static const Opcode with_result[] = {
+        [OP_TST] = OP_AND, [OP_TEQ] = OP_EOR, [OP_CMP] = OP_SUB, [OP_CMN] = OP_ADD};
+    if (opcode_is_compare(it->opcode)) {
+        it->opcode = with_result[it->opcode];
+        it->op.d = PC;
+    }
+    // Adding sets the flags that subtracting the negation does, where that is another number.
+    if (it->opcode == OP_ADD && it->by == BY_IMMEDIATE && it->op.imm != -it->op.imm) {
+        it->opcode = OP_SUB;
+        it->op.imm = -it->op.imm;
+    }
+}
+
+// One of the kinds that can be fused, if one does the same.
+static Op data_processing_op(const Insn *insn, bool setflags)
+{
+    By by = operand_kind(insn);
+    Op op = {
+        alu_handlers[insn->op][by][setflags], insn->d, insn->n, insn->m, insn->shift_n, insn->imm};
+    Operation simpler = {insn->op, by, op};
+    (setflags ? simplify_flag_setting : simplify_flagless)(&simpler);
+    simpler.op.run = common_handlers[simpler.opcode][simpler.by][setflags];
+    return simpler.op.run ? simpler.op : op;
+}
+
+#define SHIFT(name, type, setflags)                                                                \
+    HANDLER(op_##name)                                                                             \
+    {                                                                                              \
+        go_on_if(cpu, op, do_shift_by_register(cpu, op, type, setflags));                          \
+    }
+SHIFT(ASR, SHIFT_ASR, false)
+SHIFT(ROR, SHIFT_ROR, false)
+SHIFT(LSLS_BY, SHIFT_LSL, true)
+SHIFT(LSRS_BY, SHIFT_LSR, true)
+SHIFT(ASRS_BY, SHIFT_ASR, true)
+SHIFT(RORS_BY, SHIFT_ROR, true)
+
+// By ShiftType.
+static OpHandler *const shift_handlers[][2] = {
+    {op_LSL, op_LSLS_BY}, {op_LSR, op_LSRS_BY}, {op_ASR, op_ASRS_BY}, {op_ROR, op_RORS_BY}};
 
 TEMPLATE void result(Cpu *cpu, Op *op, uint32_t value)
 {
     *reg(cpu, op->d) = value;
-    dispatch(cpu, op + 1);
-}
-
-void op_field(Cpu *cpu, Op *op)
-{
-    do_field(cpu, op);
     dispatch(cpu, op + 1);
 }
 
@@ -116,7 +157,7 @@ static Op field_op(uint8_t d, uint8_t source, uint8_t lsb, uint32_t bits, bool i
 {
     if (is_signed)
         return (Op){op_signed_field, .d = d, .m = source, .s = lsb, .imm = bits};
-    return (Op){op_field, .d = d, .m = source, .s = lsb, .imm = ones(bits)};
+    return (Op){op_FIELD, .d = d, .m = source, .s = lsb, .imm = ones(bits)};
 }
 
 static Op bits_op(const Insn *insn)
@@ -132,7 +173,7 @@ static Op bits_op(const Insn *insn)
     case OP_BFI:
         return (Op){op_insert_field, .d = insn->d, .m = insn->n, .s = insn->lsb, .imm = mask};
     case OP_BFC:
-        return (Op){op_BIC_IMMEDIATE, .d = insn->d, .n = insn->d, .imm = mask};
+        return (Op){op_FIELD, .d = insn->d, .m = insn->d, .imm = ~mask};
     case OP_MOVT:
         return (Op){op_movt, .d = insn->d, .imm = insn->imm};
     default:
@@ -143,11 +184,6 @@ static Op bits_op(const Insn *insn)
 TEMPLATE uint32_t product(Cpu *cpu, const Op *op)
 {
     return *reg(cpu, op->n) * *reg(cpu, op->m);
-}
-
-HANDLER(op_mul)
-{
-    result(cpu, op, product(cpu, op));
 }
 
 HANDLER(op_muls)
@@ -192,7 +228,7 @@ static Op multiply_op(const Insn *insn, bool setflags)
     if (insn->op == OP_MULL && !setflags && insn->d != insn->d_hi)
         op.run = long_handlers[insn->is_signed][insn->accumulate];
     else if (insn->op == OP_MUL && !insn->accumulate)
-        op.run = setflags ? op_muls : op_mul;
+        op.run = setflags ? op_muls : op_MUL;
     else if (insn->op == OP_MUL && !setflags)
         op.run = insn->subtract ? op_mls : op_mla;
     return op;
@@ -214,15 +250,9 @@ Op alu_op(const Slot *slot)
     bool setflags = slot_sets_live_flags(slot);
     switch (slot->form) {
     case FORM_CONSTANT:
-        return (Op){op_MOV_IMMEDIATE, .d = insn->op == OP_LDR ? insn->t : insn->d,
-                    .imm = slot->constant};
+        return (Op){op_MOVI, .d = insn->op == OP_LDR ? insn->t : insn->d, .imm = slot->constant};
     case FORM_ALU:
-        return (Op){alu_handlers[insn->op][operand_kind(insn)][setflags],
-                    insn->d,
-                    insn->n,
-                    insn->m,
-                    insn->shift_n,
-                    insn->imm};
+        return data_processing_op(insn, setflags);
     case FORM_SHIFT:
         return (Op){shift_handlers[insn->shift_t][setflags], insn->d, 0, insn->m, insn->s, 0};
     case FORM_BITS:

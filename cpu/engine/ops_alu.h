@@ -1,11 +1,22 @@
-// The bodies of the handlers for data processing, which fused handlers have too.
+// The bodies of the handlers for data processing that kinds.h lists. Each gives true, like any op
+// that has completed.
 #pragma once
 
 #include "cpu/engine/ops.h"
 #include "cpu/execute/registers.h"
 
 // The second operand. The shifts are in the order of ShiftType, and `s` holds the amount.
-typedef enum { BY_LSL, BY_LSR, BY_ASR, BY_ROR, BY_REGISTER, BY_IMMEDIATE, BY_ROTATED, OPERANDS } By;
+typedef enum {
+    BY_LSL,
+    BY_LSR,
+    BY_ASR,
+    BY_ROR,
+    BY_REGISTER,
+    BY_IMMEDIATE,
+    BY_ROTATED, // an immediate that sets the carry
+    BY_FIELD,   // R[m] rotated by `s` and masked by `imm`: any shift but ASR, or an unsigned field
+    OPERANDS,
+} By;
 
 TEMPLATE Shifted operand_of(Cpu *cpu, const Op *op, By by)
 {
@@ -13,12 +24,13 @@ TEMPLATE Shifted operand_of(Cpu *cpu, const Op *op, By by)
         return (Shifted){op->imm, by == BY_ROTATED ? (int32_t)op->imm < 0 : cpu->state.c};
     if (by == BY_REGISTER)
         return (Shifted){*reg(cpu, op->m), cpu->state.c};
+    if (by == BY_FIELD)
+        return (Shifted){rotate_right(*reg(cpu, op->m), op->s) & op->imm, cpu->state.c};
     if (op->s < 1 || op->s > 31)
         __builtin_unreachable();
     return shift_c(*reg(cpu, op->m), (ShiftType)by, op->s, cpu->state.c);
 }
 
-// These are always true, like any op that has completed.
 TEMPLATE bool do_alu(Cpu *cpu, const Op *op, Opcode opcode, By by, bool setflags)
 {
     Sum result = data_processing(&cpu->state, opcode, *reg(cpu, op->n), operand_of(cpu, op, by));
@@ -29,18 +41,26 @@ TEMPLATE bool do_alu(Cpu *cpu, const Op *op, Opcode opcode, By by, bool setflags
     return true;
 }
 
-// ADD with LSL, which here may be by 0.
-TEMPLATE bool do_add_scaled(Cpu *cpu, const Op *op)
+// `s` is the register that has the amount.
+TEMPLATE bool do_shift_by_register(Cpu *cpu, const Op *op, ShiftType type, bool setflags)
 {
-    *reg(cpu, op->d) = *reg(cpu, op->n) + (*reg(cpu, op->m) << op->s);
+    Shifted result = shift_c(*reg(cpu, op->m), type, *reg(cpu, op->s) & 0xFF, cpu->state.c);
+    *reg(cpu, op->d) = result.value;
+    if (setflags) {
+        write_nz(&cpu->state, result.value);
+        cpu->state.c = result.carry;
+    }
     return true;
 }
 
-// Extends, unsigned fields, logical shifts and masks: `s` is a rotation, and `imm` the mask.
-TEMPLATE bool do_field(Cpu *cpu, const Op *op)
+TEMPLATE bool do_multiply(Cpu *cpu, const Op *op)
 {
-    *reg(cpu, op->d) = rotate_right(*reg(cpu, op->m), op->s) & op->imm;
+    *reg(cpu, op->d) = *reg(cpu, op->n) * *reg(cpu, op->m);
     return true;
 }
 
-OpHandler op_field;
+TEMPLATE bool do_select(Cpu *cpu, const Op *op, bool holds)
+{
+    *reg(cpu, op->d) ^= (*reg(cpu, op->d) ^ *reg(cpu, op->m)) & -(uint32_t)holds;
+    return true;
+}

@@ -1,5 +1,6 @@
 // Handlers for conditions, and for branches within a procedure.
 #include "cpu/engine/fetch.h"
+#include "cpu/engine/kinds.h"
 #include "cpu/engine/link.h"
 #include "cpu/engine/ops_exit.h"
 #include "cpu/execute/registers.h"
@@ -24,43 +25,22 @@ TEMPLATE void guard(Cpu *cpu, Op *op, Cond cond, bool has_skip)
     dispatch(cpu, first + op->imm);
 }
 
-TEMPLATE void take_if(Cpu *cpu, Op *op, Cond cond)
-{
-    uint32_t mask = -(uint32_t)condition_holds(&cpu->state, cond);
-    *reg(cpu, op->d) ^= (*reg(cpu, op->d) ^ *reg(cpu, op->m)) & mask;
-    dispatch(cpu, op + 1);
-}
-
 // clang-format off
-#define EACH_CONDITION(X)                                                                          \
-    X(EQ) X(NE) X(CS) X(CC) X(MI) X(PL) X(VS) X(VC) X(HI) X(LS) X(GE) X(LT) X(GT) X(LE) X(AL)
-#define DEFINE(cond)                                                                               \
-    HANDLER(op_b_##cond) { jump_if(cpu, op, condition_holds(&cpu->state, COND_##cond)); }          \
-    HANDLER(op_select_##cond) { take_if(cpu, op, COND_##cond); }                                   \
+#define DEFINE(unused, cond)                                                                       \
     HANDLER(op_if_##cond) { guard(cpu, op, COND_##cond, false); }                                  \
     HANDLER(op_if_counted_##cond) { guard(cpu, op, COND_##cond, true); }
 // clang-format on
-EACH_CONDITION(DEFINE)
+EACH_CONDITION(DEFINE, )
 #undef DEFINE
 
 static const struct {
     OpHandler *branch, *select, *guard[2];
 } conditions[] = {
-#define ENTRY(cond)                                                                                \
-    [COND_##cond] = {op_b_##cond, op_select_##cond, {op_if_##cond, op_if_counted_##cond}},
-    EACH_CONDITION(ENTRY)
+#define ENTRY(unused, cond)                                                                        \
+    [COND_##cond] = {op_B_##cond, op_SELECT_##cond, {op_if_##cond, op_if_counted_##cond}},
+    [COND_AL] = {.branch = op_B}, EACH_CONDITION(ENTRY, )
 #undef ENTRY
 };
-
-HANDLER(op_cbz)
-{
-    jump_if(cpu, op, *reg(cpu, op->n) == 0);
-}
-
-HANDLER(op_cbnz)
-{
-    jump_if(cpu, op, *reg(cpu, op->n) != 0);
-}
 
 // The slow path would write the same LR.
 HANDLER(op_far_jump)
@@ -160,5 +140,5 @@ Op branch_op(const Cpu *cpu, const Slot *slot)
         return (Op){.run = conditions[insn->cond].branch};
     if (insn_is_call(insn))
         return (Op){op_far_jump, .imm = slot_next_address(slot)};
-    return (Op){insn->op == OP_CBZ ? op_cbz : op_cbnz, .n = insn->n};
+    return (Op){insn->op == OP_CBZ ? op_CBZ : op_CBNZ, .n = insn->n};
 }

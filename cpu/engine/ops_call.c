@@ -1,4 +1,5 @@
 // Handlers for calls and returns that pair up in the ordinary way. shadow/branch.c has the rest.
+#include "cpu/engine/kinds.h"
 #include "cpu/engine/ops_exit.h"
 #include "cpu/engine/ops_memory.h"
 #include "cpu/shadow/calls.h"
@@ -41,7 +42,7 @@ TEMPLATE void call(Cpu *cpu, Op *op, Block *next, bool indirect)
     dispatch(cpu, next->ops);
 }
 
-HANDLER(op_call)
+void op_CALL(Cpu *cpu, Op *op)
 {
     call(cpu, op, exit_of(op)->target, false);
 }
@@ -122,7 +123,7 @@ G_NO_INLINE HANDLER(finish_return)
     dispatch(cpu, next);
 }
 
-HANDLER(op_return)
+void op_RETURN(Cpu *cpu, Op *op)
 {
     if (!may_return(cpu, op, with_state(op, *reg(cpu, LR)), *reg(cpu, SP)))
         return op_unlinked(cpu, op);
@@ -178,8 +179,8 @@ static OpHandler *const pop_returns[] = {
 Op call_op(const Cpu *cpu, const Slot *slot)
 {
     static OpHandler *const calls[] = {
-        [FORM_RETURN] = op_return,       [FORM_INDIRECT] = op_indirect,
-        [FORM_MCOUNT] = op_mcount,       [FORM_CALL] = op_call,
+        [FORM_RETURN] = op_RETURN,       [FORM_INDIRECT] = op_indirect,
+        [FORM_MCOUNT] = op_mcount,       [FORM_CALL] = op_CALL,
         [FORM_TAIL_CALL] = op_tail_call, [FORM_INDIRECT_CALL] = op_indirect_call,
     };
     if (slot->form == FORM_POP_RETURN) {

@@ -1,42 +1,11 @@
 // Handlers for floating point. Arithmetic is the host's where that is provably the same.
 #include "cpu/engine/ops_fp.h"
 
-// `s` is set for a comparison with zero.
-TEMPLATE bool compare(Cpu *cpu, const Op *op, FpFormat format)
-{
-    FpOrder order = FP_EQUAL;
-    uint64_t m = op->s ? 0 : fp_register(cpu, format, op->m);
-    if (!fp_host_compare(format, fp_register(cpu, format, op->d), m, cpu->state.fpscr, &order) ||
-        !cpu->state.fp_ready)
-        return false;
-    cpu->state.fpscr = fpscr_with_order(cpu->state.fpscr, order);
-    return true;
-}
-
-TEMPLATE void operate(Cpu *cpu, Op *op, Opcode opcode, FpFormat format)
-{
-    go_on_if(cpu, op,
-             opcode == OP_VCMP ? compare(cpu, op, format)
-                               : do_fp_arithmetic(cpu, op, opcode, format));
-}
-
-#define EACH_OPERATION(X)                                                                          \
-    X(VADD) X(VSUB) X(VMUL) X(VDIV) X(VMLA) X(VFMA) X(VFMS) X(VFNMS) X(VMOV) X(VABS) X(VNEG) X(VCMP)
-#define DEFINE(opcode)                                                                             \
-    HANDLER(op_##opcode##_single)                                                                  \
-    {                                                                                              \
-        operate(cpu, op, OP_##opcode, FP_SINGLE);                                                  \
-    }                                                                                              \
-    HANDLER(op_##opcode##_double)                                                                  \
-    {                                                                                              \
-        operate(cpu, op, OP_##opcode, FP_DOUBLE);                                                  \
-    }
-EACH_OPERATION(DEFINE)
-#undef DEFINE
+#include "cpu/engine/kinds.h"
 
 static OpHandler *const operations[OP_COUNT][2] = {
-#define ENTRY(opcode) [OP_##opcode] = {op_##opcode##_single, op_##opcode##_double},
-    EACH_OPERATION(ENTRY)
+#define ENTRY(unused, name) [OP_##name] = {op_##name, op_##name##_F64},
+    FP_OPERATIONS(ENTRY, )
 #undef ENTRY
 };
 
@@ -72,15 +41,13 @@ HANDLER(op_fp_flags)
 }
 
 // clang-format off
-HANDLER(op_vldr) { go_on_if(cpu, op, do_fp_transfer(cpu, op, true, 1, false)); }
-HANDLER(op_vstr) { go_on_if(cpu, op, do_fp_transfer(cpu, op, false, 1, false)); }
 HANDLER(op_vldm) { go_on_if(cpu, op, do_fp_transfer(cpu, op, true, op->m, true)); }
 HANDLER(op_vstm) { go_on_if(cpu, op, do_fp_transfer(cpu, op, false, op->m, true)); }
 // clang-format on
 
 static Op transfer_op(const Slot *slot)
 {
-    static OpHandler *const handlers[2][2] = {{op_vstm, op_vstr}, {op_vldm, op_vldr}};
+    static OpHandler *const handlers[2][2] = {{op_vstm, op_VSTR}, {op_vldm, op_VLDR}};
     const Insn *insn = &slot->insn;
     Span span = insn_span(insn);
     return (Op){handlers[slot->form == FORM_FP_LOAD][span.words == 1 && span.writeback == 0],

@@ -25,6 +25,11 @@ TEMPLATE bool fp_compute(const Cpu *cpu, const Op *op, Opcode opcode, FpFormat f
         return fp_host_sub(format, n, m, fpscr, result);
     case OP_VMUL:
         return fp_host_mul(format, n, m, fpscr, result);
+    case OP_VNMUL: {
+        bool completed = fp_host_mul(format, n, m, fpscr, result);
+        *result = fp_neg(format, *result);
+        return completed;
+    }
     case OP_VDIV:
         return fp_host_div(format, n, m, fpscr, result);
     case OP_VMLA:
@@ -42,8 +47,22 @@ TEMPLATE bool fp_compute(const Cpu *cpu, const Op *op, Opcode opcode, FpFormat f
     }
 }
 
-TEMPLATE bool do_fp_arithmetic(Cpu *cpu, const Op *op, Opcode opcode, FpFormat format)
+// `s` is set for a comparison with zero.
+TEMPLATE bool fp_compare_registers(Cpu *cpu, const Op *op, FpFormat format)
 {
+    FpOrder order = FP_EQUAL;
+    uint64_t m = op->s ? 0 : fp_register(cpu, format, op->m);
+    if (!fp_host_compare(format, fp_register(cpu, format, op->d), m, cpu->state.fpscr, &order) ||
+        !cpu->state.fp_ready)
+        return false;
+    cpu->state.fpscr = fpscr_with_order(cpu->state.fpscr, order);
+    return true;
+}
+
+TEMPLATE bool do_fp(Cpu *cpu, const Op *op, Opcode opcode, FpFormat format)
+{
+    if (opcode == OP_VCMP)
+        return fp_compare_registers(cpu, op, format);
     uint64_t result = 0;
     if (!fp_compute(cpu, op, opcode, format, &result) || !cpu->state.fp_ready)
         return false;

@@ -1,87 +1,7 @@
 // Handlers for loads, stores and changes of SP. `d` is the register that is moved.
 #include "cpu/engine/ops_memory.h"
 
-#include "cpu/shadow/calls.h"
-
-TEMPLATE void load(Cpu *cpu, Op *op, uint32_t size, bool is_signed, At at)
-{
-    go_on_if(cpu, op, do_load(cpu, op, size, is_signed, at));
-}
-
-TEMPLATE void store(Cpu *cpu, Op *op, uint32_t size, At at)
-{
-    go_on_if(cpu, op, do_store(cpu, op, size, at));
-}
-
-// `m` is the second register.
-TEMPLATE void load_pair(Cpu *cpu, Op *op, At at)
-{
-    uint32_t address = address_of(cpu, op, at);
-    const uint8_t *host = page_lookup(&cpu->space.read, address, 8, 4);
-    if (host == NULL)
-        return op_generic(cpu, op);
-    write_base(cpu, op, at, address);
-    *reg(cpu, op->d) = host_load(host, 4);
-    *reg(cpu, op->m) = host_load(host + 4, 4);
-    dispatch(cpu, op + 1);
-}
-
-TEMPLATE void store_pair(Cpu *cpu, Op *op, At at)
-{
-    uint32_t address = address_of(cpu, op, at);
-    uint8_t *host = page_lookup(&cpu->space.write, address, 8, 4);
-    if (host == NULL)
-        return op_generic(cpu, op);
-    host_store(host, 4, *reg(cpu, op->d));
-    host_store(host + 4, 4, *reg(cpu, op->m));
-    write_base(cpu, op, at, address);
-    dispatch(cpu, op + 1);
-}
-
-#define EACH_ADDRESSING(X) X(OFFSET) X(INDEX) X(PRE) X(POST)
-#define DEFINE(at)                                                                                 \
-    HANDLER(op_ldr_##at)                                                                           \
-    {                                                                                              \
-        load(cpu, op, 4, false, AT_##at);                                                          \
-    }                                                                                              \
-    HANDLER(op_ldrh_##at)                                                                          \
-    {                                                                                              \
-        load(cpu, op, 2, false, AT_##at);                                                          \
-    }                                                                                              \
-    HANDLER(op_ldrb_##at)                                                                          \
-    {                                                                                              \
-        load(cpu, op, 1, false, AT_##at);                                                          \
-    }                                                                                              \
-    HANDLER(op_ldrsh_##at)                                                                         \
-    {                                                                                              \
-        load(cpu, op, 2, true, AT_##at);                                                           \
-    }                                                                                              \
-    HANDLER(op_ldrsb_##at)                                                                         \
-    {                                                                                              \
-        load(cpu, op, 1, true, AT_##at);                                                           \
-    }                                                                                              \
-    HANDLER(op_ldrd_##at)                                                                          \
-    {                                                                                              \
-        load_pair(cpu, op, AT_##at);                                                               \
-    }                                                                                              \
-    HANDLER(op_str_##at)                                                                           \
-    {                                                                                              \
-        store(cpu, op, 4, AT_##at);                                                                \
-    }                                                                                              \
-    HANDLER(op_strh_##at)                                                                          \
-    {                                                                                              \
-        store(cpu, op, 2, AT_##at);                                                                \
-    }                                                                                              \
-    HANDLER(op_strb_##at)                                                                          \
-    {                                                                                              \
-        store(cpu, op, 1, AT_##at);                                                                \
-    }                                                                                              \
-    HANDLER(op_strd_##at)                                                                          \
-    {                                                                                              \
-        store_pair(cpu, op, AT_##at);                                                              \
-    }
-EACH_ADDRESSING(DEFINE)
-#undef DEFINE
+#include "cpu/engine/kinds.h"
 
 // By half the width.
 typedef struct {
@@ -89,13 +9,13 @@ typedef struct {
 } Transfers;
 
 static const Transfers transfers[ADDRESSINGS] = {
-#define ENTRY(at)                                                                                  \
-    [AT_##at] = {{op_ldrb_##at, op_ldrh_##at, op_ldr_##at},                                        \
-                 {op_ldrsb_##at, op_ldrsh_##at, op_ldr_##at},                                      \
-                 {op_strb_##at, op_strh_##at, op_str_##at},                                        \
-                 op_ldrd_##at,                                                                     \
-                 op_strd_##at},
-    EACH_ADDRESSING(ENTRY)
+#define ENTRY(unused, at)                                                                          \
+    [AT_##at] = {{op_LDRB_##at, op_LDRH_##at, op_LDR_##at},                                        \
+                 {op_LDRSB_##at, op_LDRSH_##at, op_LDR_##at},                                      \
+                 {op_STRB_##at, op_STRH_##at, op_STR_##at},                                        \
+                 op_LDRD_##at,                                                                     \
+                 op_STRD_##at},
+    EACH_ADDRESSING(ENTRY, )
 #undef ENTRY
 };
 
@@ -190,18 +110,6 @@ static Op multiple_op(const Slot *slot)
     return op;
 }
 
-// Even a rise may end below the alarm, by wrapping or under a stack limit that was just raised.
-HANDLER(op_adjust_sp)
-{
-    uint32_t sp = *reg(cpu, SP) + op->imm;
-    if (sp < cpu->shadow.sp_alarm)
-        return op_generic(cpu, op);
-    if (sp < *reg(cpu, SP))
-        frame_note_sp(cpu->shadow.frame, sp);
-    *reg(cpu, SP) = sp;
-    dispatch(cpu, op + 1);
-}
-
 // An epilogue that restores SP from the frame pointer.
 HANDLER(op_raise_sp)
 {
@@ -217,7 +125,7 @@ Op memory_op(const Slot *slot)
 {
     switch (slot->form) {
     case FORM_ADJUST_SP:
-        return (Op){op_adjust_sp, .imm = slot->constant};
+        return (Op){op_ADJUST_SP, .imm = slot->constant};
     case FORM_RAISE_SP:
         return (Op){op_raise_sp, .m = raise_sp_source(&slot->insn), .imm = slot->constant};
     case FORM_LOAD_MULTIPLE:

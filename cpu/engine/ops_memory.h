@@ -3,6 +3,7 @@
 
 #include "cpu/engine/ops.h"
 #include "cpu/execute/alu.h"
+#include "cpu/shadow/calls.h"
 
 typedef enum { AT_OFFSET, AT_INDEX, AT_PRE, AT_POST, ADDRESSINGS } At;
 
@@ -27,27 +28,45 @@ TEMPLATE void write_base(Cpu *cpu, const Op *op, At at, uint32_t address)
         *reg(cpu, op->n) = at == AT_PRE ? address : address + op->imm;
 }
 
-// These two give false, with nothing changed, if the page table does not serve.
+// These give false, with nothing changed, if the page table does not serve. A size of 8 is a pair,
+// whose second register is `m`.
 TEMPLATE bool do_load(Cpu *cpu, const Op *op, uint32_t size, bool is_signed, At at)
 {
     uint32_t address = address_of(cpu, op, at);
-    const uint8_t *host = page_lookup(&cpu->space.read, address, size, size);
+    uint32_t each = MIN(size, 4);
+    const uint8_t *host = page_lookup(&cpu->space.read, address, size, each);
     if (host == NULL)
         return false;
     write_base(cpu, op, at, address);
-    *reg(cpu, op->d) = extend(host_load(host, size), 8 * size, is_signed);
+    *reg(cpu, op->d) = extend(host_load(host, each), 8 * each, is_signed);
+    if (size == 8)
+        *reg(cpu, op->m) = host_load(host + 4, 4);
     return true;
 }
 
-TEMPLATE bool do_store(Cpu *cpu, const Op *op, uint32_t size, At at)
+TEMPLATE bool do_store(Cpu *cpu, const Op *op, uint32_t size, bool is_signed G_GNUC_UNUSED, At at)
 {
     uint32_t address = address_of(cpu, op, at);
-    uint8_t *host = page_lookup(&cpu->space.write, address, size, size);
+    uint32_t each = MIN(size, 4);
+    uint8_t *host = page_lookup(&cpu->space.write, address, size, each);
     if (host == NULL)
         return false;
-    uint32_t value = *reg(cpu, op->d);
+    host_store(host, each, *reg(cpu, op->d));
+    if (size == 8)
+        host_store(host + 4, 4, *reg(cpu, op->m));
     write_base(cpu, op, at, address);
-    host_store(host, size, value);
+    return true;
+}
+
+// Even a rise may end below the alarm, by wrapping or under a stack limit that was just raised.
+TEMPLATE bool do_adjust_sp(Cpu *cpu, const Op *op)
+{
+    uint32_t sp = *reg(cpu, SP) + op->imm;
+    if (sp < cpu->shadow.sp_alarm)
+        return false;
+    if (sp < *reg(cpu, SP))
+        frame_note_sp(cpu->shadow.frame, sp);
+    *reg(cpu, SP) = sp;
     return true;
 }
 

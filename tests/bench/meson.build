@@ -10,3 +10,11 @@ executable(
 
 # For `scripts/bench browser`.
 executable('browser_timer', 'browser_timer.c', dependencies: window_dep, build_by_default: false)
+
+# For `scripts/choose-runs`.
+executable(
+  'kind_counter',
+  files('fusion/kind_counter.c', 'fusion/stretches.c'),
+  dependencies: emu_dep,
+  build_by_default: false,
+)

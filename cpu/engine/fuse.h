@@ -1,0 +1,18 @@
+// Gives frequent runs of ops one handler. Every op stays in its place, so the way through a block
+// may still enter or leave between them.
+#pragma once
+
+#include "cpu/engine/block.h"
+
+typedef struct {
+    GHashTable *by_kinds;   // set of Run
+    GHashTable *by_handler; // to its Run
+} Fuser;
+
+void fuser_init(Fuser *fuser);
+void fuser_clear(Fuser *fuser);
+
+// The Kind of each op up to the end of the block's last instruction, fused or not.
+GByteArray *block_kinds(const Cpu *cpu, const Block *block);
+
+void fuse_ops(const Cpu *cpu, Block *block);
