@@ -50,7 +50,7 @@ typedef enum {
     FORM_NOTHING,
     FORM_CONSTANT, // R[d] = constant
     FORM_ALU,      // data processing without SP or PC as result; shifts by 1 to 31, or LSL #0
-    FORM_SHIFT,    // MOV with a shift by register
+    FORM_SHIFT,    // MOV with a shift by register, or with RRX
     FORM_BITS,     // MOVT, extends, bit fields, CLZ, REV
     FORM_MULTIPLY, // MUL, MLA, MLS and the long forms
     FORM_PLAIN,    // any other operation on registers alone

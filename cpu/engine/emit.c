@@ -131,7 +131,9 @@ Op *emit_ops(Cpu *cpu, Block *block)
             at = put(cpu, at, fetch_op(cpu, slot), slot);
         slot->next_op = at = put_guarded(cpu, at, slot);
     }
-    fuse_ops(cpu, block);
+    // The native engine fuses only the blocks that grow hot and cannot be compiled.
+    if (cpu->config.engine != ENGINE_NATIVE)
+        fuse_ops(cpu, block);
 
     if (last->form > FORM_GENERIC && !insn_is_conditional(&last->insn))
         return at;

@@ -31,6 +31,17 @@
     X(LDRD_##at, do_load, 8, false, AT_##at) X(STRD_##at, do_store, 8, false, AT_##at)
 #define EACH_TRANSFER_KIND(X) EACH_ADDRESSING(TRANSFERS_AT, X)
 
+// Of the registers in a list; see pack_registers().
+#define EACH_COUNT(X, Y)                                                                           \
+    X(Y, 0) X(Y, 1) X(Y, 2) X(Y, 3) X(Y, 4) X(Y, 5) X(Y, 6) X(Y, 7) X(Y, 8) X(Y, 9) X(Y, 10)       \
+    X(Y, 11) X(Y, 12) X(Y, 13) X(Y, 14) X(Y, 15)
+// X(name, body)
+#define MULTIPLES_OF(X, count)                                                                     \
+    X(LDM_##count, do_load_multiple(cpu, op, count))                                               \
+    X(STM_##count, do_store_multiple(cpu, op, count, false))                                       \
+    X(PUSH_##count, do_store_multiple(cpu, op, count, true))
+#define EACH_MULTIPLE_KIND(X) EACH_COUNT(MULTIPLES_OF, X)
+
 #define FP_OPERATIONS(X, Y)                                                                        \
     X(Y, VADD) X(Y, VSUB) X(Y, VMUL) X(Y, VNMUL) X(Y, VDIV) X(Y, VMLA) X(Y, VFMA) X(Y, VFMS)       \
     X(Y, VFNMS) X(Y, VMOV) X(Y, VABS) X(Y, VNEG) X(Y, VCMP)
@@ -47,11 +58,16 @@
 #define EACH_SELECT_KIND(X) EACH_CONDITION(SELECT_ON, X)
 #define EACH_BRANCH_KIND(X) EACH_CONDITION(BRANCH_ON, X) X(B, COND_AL)
 
+// X(name, unused): those of ops_call.c.
+#define POP_RETURN_OF(X, count) X(POP_RETURN_##count, 0)
+#define EACH_CALL_KIND(X)                                                                          \
+    X(CALL, 0) X(TAIL_CALL, 0) X(INDIRECT_CALL, 0) X(RETURN, 0) EACH_COUNT(POP_RETURN_OF, X)
+
 // Those that go on with the next op, and those that may leave the block and so end a run.
 #define EACH_STEP_KIND(X)                                                                          \
-    EACH_ALU_KIND(X) EACH_TRANSFER_KIND(X) EACH_FP_KIND(X) EACH_SELECT_KIND(X)                     \
-    X(LSL, 0) X(LSR, 0) X(MUL, 0) X(ADJUST_SP, 0) X(VLDR, 0) X(VSTR, 0)
-#define EACH_EXIT_KIND(X) EACH_BRANCH_KIND(X) X(CBZ, 0) X(CBNZ, 0) X(CALL, 0) X(RETURN, 0)
+    EACH_ALU_KIND(X) EACH_TRANSFER_KIND(X) EACH_MULTIPLE_KIND(X) EACH_FP_KIND(X)                   \
+    EACH_SELECT_KIND(X) X(LSL, 0) X(LSR, 0) X(MUL, 0) X(ADJUST_SP, 0) X(VLDR, 0) X(VSTR, 0)
+#define EACH_EXIT_KIND(X) EACH_BRANCH_KIND(X) X(CBZ, 0) X(CBNZ, 0) EACH_CALL_KIND(X)
 #define EACH_KIND(X) EACH_STEP_KIND(X) EACH_EXIT_KIND(X)
 
 #define DECLARE(name, ...) OpHandler op_##name;

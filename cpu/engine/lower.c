@@ -24,6 +24,16 @@ static bool is_unshifted_register(const Insn *insn)
     return insn->operand == OPERAND_REGISTER && insn->shift_n == 0;
 }
 
+static bool has_rrx(const Insn *insn)
+{
+    return insn->operand == OPERAND_REGISTER && insn->shift_t == SHIFT_RRX;
+}
+
+static bool reads_carry(const Insn *insn)
+{
+    return insn->op == OP_ADC || insn->op == OP_SBC || insn->op == OP_RSC || has_rrx(insn);
+}
+
 static Form constant(Slot *slot, uint32_t value)
 {
     slot->constant = value;
@@ -57,17 +67,15 @@ static Form lower_data_processing(Slot *slot)
     if (insn_writes(insn) & 1 << SP)
         return lower_sp_arithmetic(slot);
 
-    bool uses_carry = insn->op == OP_ADC || insn->op == OP_SBC || insn->op == OP_RSC ||
-                      (insn->operand == OPERAND_REGISTER && insn->shift_t == SHIFT_RRX);
-    if (!(insn_reads(insn) & ~(1 << PC)) && !insn->setflags && !uses_carry) {
+    if (!(insn_reads(insn) & ~(1 << PC)) && !insn->setflags && !reads_carry(insn)) {
         CpuState known = {.r[PC] = pc_value(slot->pc, slot->thumb)};
         return constant(slot, data_processing_result(&known, insn).value);
     }
     if (reads_pc(insn))
         return FORM_GENERIC;
-    if (insn->operand == OPERAND_REGISTER_SHIFTED)
+    if (insn->operand == OPERAND_REGISTER_SHIFTED || has_rrx(insn))
         return insn->op == OP_MOV ? FORM_SHIFT : FORM_PLAIN;
-    if (insn->operand == OPERAND_REGISTER && (insn->shift_t == SHIFT_RRX || insn->shift_n == 32))
+    if (insn->operand == OPERAND_REGISTER && insn->shift_n == 32)
         return FORM_PLAIN;
     return FORM_ALU;
 }
@@ -339,7 +347,7 @@ static uint8_t live_before(const Slot *slot)
     uint8_t read = flags_of_condition(insn->cond);
     if (slot->form == FORM_SHIFT)
         killed &= (uint8_t)~FLAG_C; // a shift by 0 keeps it
-    if (insn->op == OP_ADC || insn->op == OP_SBC || insn->op == OP_RSC)
+    if (reads_carry(insn))
         read |= FLAG_C;
     return (uint8_t)(slot->live_flags & ~killed) | read;
 }

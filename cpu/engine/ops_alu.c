@@ -113,14 +113,18 @@ static Op data_processing_op(const Insn *insn, bool setflags)
     }
 SHIFT(ASR, SHIFT_ASR, false)
 SHIFT(ROR, SHIFT_ROR, false)
+SHIFT(RRX, SHIFT_RRX, false)
 SHIFT(LSLS_BY, SHIFT_LSL, true)
 SHIFT(LSRS_BY, SHIFT_LSR, true)
 SHIFT(ASRS_BY, SHIFT_ASR, true)
 SHIFT(RORS_BY, SHIFT_ROR, true)
+SHIFT(RRXS, SHIFT_RRX, true)
 
 // By ShiftType.
 static OpHandler *const shift_handlers[][2] = {
-    {op_LSL, op_LSLS_BY}, {op_LSR, op_LSRS_BY}, {op_ASR, op_ASRS_BY}, {op_ROR, op_RORS_BY}};
+    {op_LSL, op_LSLS_BY}, {op_LSR, op_LSRS_BY}, {op_ASR, op_ASRS_BY},
+    {op_ROR, op_RORS_BY}, {op_RRX, op_RRXS},
+};
 
 TEMPLATE void result(Cpu *cpu, Op *op, uint32_t value)
 {

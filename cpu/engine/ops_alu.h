@@ -44,7 +44,8 @@ TEMPLATE bool do_alu(Cpu *cpu, const Op *op, Opcode opcode, By by, bool setflags
 // `s` is the register that has the amount.
 TEMPLATE bool do_shift_by_register(Cpu *cpu, const Op *op, ShiftType type, bool setflags)
 {
-    Shifted result = shift_c(*reg(cpu, op->m), type, *reg(cpu, op->s) & 0xFF, cpu->state.c);
+    uint32_t amount = type == SHIFT_RRX ? 1 : *reg(cpu, op->s) & 0xFF;
+    Shifted result = shift_c(*reg(cpu, op->m), type, amount, cpu->state.c);
     *reg(cpu, op->d) = result.value;
     if (setflags) {
         write_nz(&cpu->state, result.value);

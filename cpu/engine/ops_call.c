@@ -47,7 +47,7 @@ void op_CALL(Cpu *cpu, Op *op)
     call(cpu, op, exit_of(op)->target, false);
 }
 
-HANDLER(op_indirect_call)
+void op_INDIRECT_CALL(Cpu *cpu, Op *op)
 {
     Block *next = recent_block(cpu, *reg(cpu, op->m));
     if (next == NULL || !next->is_entry)
@@ -72,7 +72,7 @@ TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next, bool indirect)
     dispatch(cpu, next->ops);
 }
 
-HANDLER(op_tail_call)
+void op_TAIL_CALL(Cpu *cpu, Op *op)
 {
     tail_call(cpu, op, exit_of(op)->target, false);
 }
@@ -162,17 +162,17 @@ TEMPLATE void pop_return(Cpu *cpu, Op *op, uint32_t count)
     finish_return(cpu, op);
 }
 
-#define DEFINE(count)                                                                              \
-    HANDLER(op_pop_return_##count)                                                                 \
+#define DEFINE(unused, count)                                                                      \
+    void op_POP_RETURN_##count(Cpu *cpu, Op *op)                                                   \
     {                                                                                              \
         pop_return(cpu, op, count);                                                                \
     }
-EACH_COUNT(DEFINE)
+EACH_COUNT(DEFINE, )
 #undef DEFINE
 
 static OpHandler *const pop_returns[] = {
-#define ENTRY(count) [count] = op_pop_return_##count,
-    EACH_COUNT(ENTRY)
+#define ENTRY(unused, count) [count] = op_POP_RETURN_##count,
+    EACH_COUNT(ENTRY, )
 #undef ENTRY
 };
 
@@ -181,7 +181,7 @@ Op call_op(const Cpu *cpu, const Slot *slot)
     static OpHandler *const calls[] = {
         [FORM_RETURN] = op_RETURN,       [FORM_INDIRECT] = op_indirect,
         [FORM_MCOUNT] = op_mcount,       [FORM_CALL] = op_CALL,
-        [FORM_TAIL_CALL] = op_tail_call, [FORM_INDIRECT_CALL] = op_indirect_call,
+        [FORM_TAIL_CALL] = op_TAIL_CALL, [FORM_INDIRECT_CALL] = op_INDIRECT_CALL,
     };
     if (slot->form == FORM_POP_RETURN) {
         Span span = insn_span(&slot->insn);

@@ -29,6 +29,7 @@
 #define BRANCH(name, cond) JUMP(name, condition_holds(&cpu->state, cond))
 EACH_ALU_KIND(ALU)
 EACH_TRANSFER_KIND(TRANSFER)
+EACH_MULTIPLE_KIND(STEP)
 EACH_FP_KIND(FP)
 EACH_SELECT_KIND(SELECT)
 EACH_BRANCH_KIND(BRANCH)
@@ -42,8 +43,8 @@ JUMP(CBZ, *reg(cpu, op->n) == 0)
 JUMP(CBNZ, *reg(cpu, op->n) != 0)
 
 // These are too long to copy, and a direct jump to them is always predicted.
-#define end_CALL op_CALL
-#define end_RETURN op_RETURN
+#define GO_TO(name, unused) TEMPLATE void end_##name(Cpu *cpu, Op *op) { op_##name(cpu, op); }
+EACH_CALL_KIND(GO_TO)
 
 // EACH_n(X, LAST, 0, kinds...) gives X(kind, place) for n kinds, but LAST for the last.
 #define EACH_1(X, LAST, i, kind) LAST(kind, i)

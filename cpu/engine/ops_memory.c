@@ -35,68 +35,13 @@ static Op transfer_op(const Slot *slot)
     return op;
 }
 
-// `m` and `s` are the Span's offset and writeback, and `d` its words.
-TEMPLATE void load_multiple(Cpu *cpu, Op *op, uint32_t count)
-{
-    uint32_t base = *reg(cpu, op->n);
-    uint32_t bytes = 4 * (count ? count : op->d);
-    const uint8_t *host = page_lookup(&cpu->space.read, base + (int8_t)op->m, bytes, 4);
-    if (host == NULL)
-        return op_generic(cpu, op);
-    *reg(cpu, op->n) = base + (int8_t)op->s;
-    if (count == 0) {
-        load_list(cpu, host, op->imm);
-    } else {
-        load_run(cpu, op, host, count - 1);
-        *reg(cpu, (uint8_t)(op->imm >> 8)) = host_load(host + bytes - 4, 4);
-    }
-    dispatch(cpu, op + 1);
-}
-
-TEMPLATE void store_multiple(Cpu *cpu, Op *op, uint32_t count, bool lowers_sp)
-{
-    uint32_t *base = reg(cpu, lowers_sp ? SP : op->n);
-    uint32_t new_base = *base + (int8_t)op->s;
-    uint32_t bytes = 4 * (count ? count : op->d);
-    uint8_t *host = page_lookup(&cpu->space.write, *base + (int8_t)op->m, bytes, 4);
-    if (host == NULL || (lowers_sp && new_base < cpu->shadow.sp_alarm))
-        return op_generic(cpu, op);
-    if (count == 0) {
-        for (uint32_t list = op->imm; list; list &= list - 1, host += 4)
-            host_store(host, 4, cpu->state.r[__builtin_ctz(list)]);
-    } else {
-        store_run(cpu, op, host, count - 1);
-        host_store(host + bytes - 4, 4, *reg(cpu, (uint8_t)(op->imm >> 8)));
-    }
-    *base = new_base;
-    if (lowers_sp)
-        frame_note_sp(cpu->shadow.frame, new_base);
-    dispatch(cpu, op + 1);
-}
-
-#define DEFINE(count)                                                                              \
-    HANDLER(op_ldm_##count)                                                                        \
-    {                                                                                              \
-        load_multiple(cpu, op, count);                                                             \
-    }                                                                                              \
-    HANDLER(op_stm_##count)                                                                        \
-    {                                                                                              \
-        store_multiple(cpu, op, count, false);                                                     \
-    }                                                                                              \
-    HANDLER(op_push_##count)                                                                       \
-    {                                                                                              \
-        store_multiple(cpu, op, count, true);                                                      \
-    }
-EACH_COUNT(DEFINE)
-#undef DEFINE
-
 static Op multiple_op(const Slot *slot)
 {
     static const struct {
         OpHandler *load, *store, *push;
     } handlers[] = {
-#define ENTRY(count) [count] = {op_ldm_##count, op_stm_##count, op_push_##count},
-        EACH_COUNT(ENTRY)
+#define ENTRY(unused, count) [count] = {op_LDM_##count, op_STM_##count, op_PUSH_##count},
+        EACH_COUNT(ENTRY, )
 #undef ENTRY
     };
     Span span = insn_span(&slot->insn);

@@ -106,5 +106,41 @@ static inline void load_list(Cpu *cpu, const uint8_t *host, uint32_t list)
         cpu->state.r[__builtin_ctz(list)] = host_load(host, 4);
 }
 
-#define EACH_COUNT(X)                                                                              \
-    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+// `m` and `s` are the Span's offset and writeback, and `d` its words.
+TEMPLATE bool do_load_multiple(Cpu *cpu, const Op *op, uint32_t count)
+{
+    uint32_t base = *reg(cpu, op->n);
+    uint32_t bytes = 4 * (count ? count : op->d);
+    const uint8_t *host = page_lookup(&cpu->space.read, base + (int8_t)op->m, bytes, 4);
+    if (host == NULL)
+        return false;
+    *reg(cpu, op->n) = base + (int8_t)op->s;
+    if (count == 0) {
+        load_list(cpu, host, op->imm);
+    } else {
+        load_run(cpu, op, host, count - 1);
+        *reg(cpu, (uint8_t)(op->imm >> 8)) = host_load(host + bytes - 4, 4);
+    }
+    return true;
+}
+
+TEMPLATE bool do_store_multiple(Cpu *cpu, const Op *op, uint32_t count, bool lowers_sp)
+{
+    uint32_t *base = reg(cpu, lowers_sp ? SP : op->n);
+    uint32_t new_base = *base + (int8_t)op->s;
+    uint32_t bytes = 4 * (count ? count : op->d);
+    uint8_t *host = page_lookup(&cpu->space.write, *base + (int8_t)op->m, bytes, 4);
+    if (host == NULL || (lowers_sp && new_base < cpu->shadow.sp_alarm))
+        return false;
+    if (count == 0) {
+        for (uint32_t list = op->imm; list; list &= list - 1, host += 4)
+            host_store(host, 4, cpu->state.r[__builtin_ctz(list)]);
+    } else {
+        store_run(cpu, op, host, count - 1);
+        host_store(host + bytes - 4, 4, *reg(cpu, (uint8_t)(op->imm >> 8)));
+    }
+    *base = new_base;
+    if (lowers_sp)
+        frame_note_sp(cpu->shadow.frame, new_base);
+    return true;
+}

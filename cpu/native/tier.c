@@ -137,7 +137,7 @@ G_NO_INLINE HANDLER(op_compile)
     state_enter(&cpu->state, block->key);
     op->run = op_stay_interpreted;
     if (cpu->native.forbidden || !can_compile(cpu, block))
-        return;
+        return fuse_ops(cpu, block);
     if (!code_memory_is_full(&cpu->native.code) && block_data_has_room(&cpu->native.data)) {
         cpu->native.forbidden = !compile(cpu, block);
         if (!cpu->native.forbidden)

@@ -159,6 +159,17 @@ static void compile_binary(Compiler *c)
         x86_mov(c->out, DWORD, c->result, in(result));
 }
 
+static void compile_rrx(Compiler *c)
+{
+    x86_mov(c->out, DWORD, in(RAX), guest(c->slot->insn.m));
+    load_carry(c, false);
+    x86_shift(c->out, RCR, DWORD, in(RAX), 1);
+    if (flags_to_store(c) & FLAG_C)
+        x86_set(c->out, CC_B, CPU_FIELD(state.c));
+    store_nz(c, RAX);
+    set_guest(c, c->slot->insn.d, RAX);
+}
+
 // In 64 bits every amount up to 63 works, and the carry is the bit beside the result.
 static void compile_shift(Compiler *c)
 {
@@ -330,7 +341,7 @@ void compile_alu(Compiler *c)
         x86_mov_imm(c->out, DWORD, c->result, c->slot->constant);
         return keeps_flags(c);
     case FORM_SHIFT:
-        return compile_shift(c);
+        return insn->shift_t == SHIFT_RRX ? compile_rrx(c) : compile_shift(c);
     case FORM_BITS:
         return compile_bits(c);
     case FORM_MULTIPLY:

@@ -57,7 +57,7 @@ typedef enum { BYTE = 1, WORD = 2, DWORD = 4, QWORD = 8 } Size;
 
 // In the order of their encodings.
 typedef enum { ADD, OR, ADC, SBB, AND, SUB, XOR, CMP } Alu;
-typedef enum { ROL, ROR, SHL = 4, SHR, SAR = 7 } Shift;
+typedef enum { ROL, ROR, RCR = 3, SHL, SHR, SAR = 7 } Shift;
 typedef enum { NOT = 2, NEG, MUL, IMUL, DIV, IDIV } Unary;
 typedef enum {
     CC_O,

@@ -79,9 +79,22 @@ static void check_product(Compiler *c)
     x86_jump(c->cold, CC_ALWAYS, c->out->at);
 }
 
+// Stores RAX in the result, with its sign cleared by AND or inverted by XOR.
+static void store_with_sign(Compiler *c, Alu op)
+{
+    uint64_t sign = fp_sign_bit(c->slot->insn.dp_operation ? FP_DOUBLE : FP_SINGLE);
+    x86_mov_imm64(c->out, RCX, op == AND ? sign - 1 : sign);
+    x86_alu(c->out, op, size_of(c), in(RAX), in(RCX));
+    x86_mov(c->out, size_of(c), fp_register(c, c->slot->insn.d), in(RAX));
+}
+
 static void store_result(Compiler *c)
 {
-    sse(c, SSE_STORE, XMM0, fp_register(c, c->slot->insn.d));
+    const Insn *insn = &c->slot->insn;
+    if (insn->op != OP_VNMUL)
+        return sse(c, SSE_STORE, XMM0, fp_register(c, insn->d));
+    x86_op(c->out, X86_MOVD_FROM_XMM, size_of(c), XMM0, in(RAX));
+    store_with_sign(c, XOR);
 }
 
 static void operate(Compiler *c, X86Opcode opcode)
@@ -132,7 +145,7 @@ static bool compile_arithmetic(Compiler *c)
 {
     static const X86Opcode simple[OP_COUNT] = {
         [OP_VADD] = SSE_ADD, [OP_VSUB] = SSE_SUB,   [OP_VMUL] = SSE_MUL,
-        [OP_VDIV] = SSE_DIV, [OP_VSQRT] = SSE_SQRT,
+        [OP_VDIV] = SSE_DIV, [OP_VSQRT] = SSE_SQRT, [OP_VNMUL] = SSE_MUL,
     };
     Opcode op = c->slot->insn.op;
     if (simple[op])
@@ -211,11 +224,8 @@ static void compile_copy(Compiler *c)
 {
     const Insn *insn = &c->slot->insn;
     x86_mov(c->out, size_of(c), in(RAX), fp_register(c, insn->m));
-    if (insn->op != OP_VMOV) {
-        uint64_t sign = fp_sign_bit(insn->dp_operation ? FP_DOUBLE : FP_SINGLE);
-        x86_mov_imm64(c->out, RCX, insn->op == OP_VABS ? sign - 1 : sign);
-        x86_alu(c->out, insn->op == OP_VABS ? AND : XOR, size_of(c), in(RAX), in(RCX));
-    }
+    if (insn->op != OP_VMOV)
+        return store_with_sign(c, insn->op == OP_VABS ? AND : XOR);
     x86_mov(c->out, size_of(c), fp_register(c, insn->d), in(RAX));
 }
 
