@@ -1,6 +1,8 @@
 // The kinds of op from which fused handlers are made. The host often mispredicts the jump between
 // two handlers, and that costs more than several operations do. A kind serves every instruction
 // that it can at no extra cost, so that fewer handlers cover the runs of ops that firmware has.
+//
+// After adding or changing a kind, empty runs.def and run scripts/choose-runs.
 #pragma once
 
 #include "cpu/engine/ops.h"
@@ -19,7 +21,11 @@
     X(MOVS, OP_MOV, BY_REGISTER, true) X(LSLS, OP_MOV, BY_LSL, true) X(LSRS, OP_MOV, BY_LSR, true) \
     X(ANDSI, OP_AND, BY_IMMEDIATE, true) X(ANDS, OP_AND, BY_REGISTER, true)                        \
     X(ADDS, OP_ADD, BY_REGISTER, true) X(SUBS, OP_SUB, BY_REGISTER, true)                          \
-    X(SUBSI, OP_SUB, BY_IMMEDIATE, true)
+    X(SUBSI, OP_SUB, BY_IMMEDIATE, true) X(RSBSI, OP_RSB, BY_IMMEDIATE, true)                      \
+    X(ADCS, OP_ADC, BY_REGISTER, true) X(SBCS, OP_SBC, BY_REGISTER, true)                          \
+    X(ORRS, OP_ORR, BY_REGISTER, true) X(EORS, OP_EOR, BY_REGISTER, true)                          \
+    X(ASRI, OP_MOV, BY_ASR, false) X(ORRI, OP_ORR, BY_IMMEDIATE, false)                            \
+    X(EORI, OP_EOR, BY_IMMEDIATE, false) X(ANDSI_CARRY, OP_AND, BY_ROTATED, true)
 
 #define EACH_ADDRESSING(X, Y) X(Y, OFFSET) X(Y, INDEX) X(Y, PRE) X(Y, POST)
 // X(name, body, size, is_signed, addressing)
@@ -66,7 +72,8 @@
 // Those that go on with the next op, and those that may leave the block and so end a run.
 #define EACH_STEP_KIND(X)                                                                          \
     EACH_ALU_KIND(X) EACH_TRANSFER_KIND(X) EACH_MULTIPLE_KIND(X) EACH_FP_KIND(X)                   \
-    EACH_SELECT_KIND(X) X(LSL, 0) X(LSR, 0) X(MUL, 0) X(ADJUST_SP, 0) X(VLDR, 0) X(VSTR, 0)
+    EACH_SELECT_KIND(X) X(LSL, 0) X(LSR, 0) X(MUL, 0) X(ADJUST_SP, 0) X(VLDR, 0) X(VSTR, 0)        \
+    X(VLDR_F64, 0) X(VSTR_F64, 0) X(ASR, 0)
 #define EACH_EXIT_KIND(X) EACH_BRANCH_KIND(X) X(CBZ, 0) X(CBNZ, 0) EACH_CALL_KIND(X)
 #define EACH_KIND(X) EACH_STEP_KIND(X) EACH_EXIT_KIND(X)
 

@@ -43,7 +43,8 @@ static OpHandler *const alu_handlers[OP_ORN + 1][OPERANDS][2] = {
 static By operand_kind(const Insn *insn)
 {
     if (insn->operand == OPERAND_IMMEDIATE)
-        return insn->imm_carry && insn->setflags ? BY_ROTATED : BY_IMMEDIATE;
+        return opcode_is_logical(insn->op) && (flags_written(insn) & FLAG_C) ? BY_ROTATED
+                                                                             : BY_IMMEDIATE;
     return insn->shift_n == 0 ? BY_REGISTER : (By)insn->shift_t;
 }
 
@@ -111,7 +112,6 @@ static Op data_processing_op(const Insn *insn, bool setflags)
     {                                                                                              \
         go_on_if(cpu, op, do_shift_by_register(cpu, op, type, setflags));                          \
     }
-SHIFT(ASR, SHIFT_ASR, false)
 SHIFT(ROR, SHIFT_ROR, false)
 SHIFT(RRX, SHIFT_RRX, false)
 SHIFT(LSLS_BY, SHIFT_LSL, true)

@@ -47,10 +47,12 @@ HANDLER(op_vstm) { go_on_if(cpu, op, do_fp_transfer(cpu, op, false, op->m, true)
 
 static Op transfer_op(const Slot *slot)
 {
-    static OpHandler *const handlers[2][2] = {{op_vstm, op_VSTR}, {op_vldm, op_VLDR}};
+    static OpHandler *const handlers[2][3] = {{op_vstm, op_VSTR, op_VSTR_F64},
+                                              {op_vldm, op_VLDR, op_VLDR_F64}};
     const Insn *insn = &slot->insn;
     Span span = insn_span(insn);
-    return (Op){handlers[slot->form == FORM_FP_LOAD][span.words == 1 && span.writeback == 0],
+    return (Op){handlers[slot->form == FORM_FP_LOAD]
+                        [span.words <= 2 && span.writeback == 0 ? span.words : 0],
                 (uint8_t)(insn->dp_operation ? 2 * insn->d : insn->d),
                 insn->n,
                 (uint8_t)span.words,

@@ -6,7 +6,7 @@
 #include "cpu/engine/ops_memory.h"
 
 // So many handlers, each with its own copy of the sanitizers' checks, take minutes to compile.
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
 #define PART G_NO_INLINE static
 #else
 #define PART TEMPLATE
@@ -35,15 +35,19 @@ EACH_SELECT_KIND(SELECT)
 EACH_BRANCH_KIND(BRANCH)
 STEP(LSL, do_shift_by_register(cpu, op, SHIFT_LSL, false))
 STEP(LSR, do_shift_by_register(cpu, op, SHIFT_LSR, false))
+STEP(ASR, do_shift_by_register(cpu, op, SHIFT_ASR, false))
 STEP(MUL, do_multiply(cpu, op))
 STEP(ADJUST_SP, do_adjust_sp(cpu, op))
 STEP(VLDR, do_fp_transfer(cpu, op, true, 1, false))
 STEP(VSTR, do_fp_transfer(cpu, op, false, 1, false))
+STEP(VLDR_F64, do_fp_transfer(cpu, op, true, 2, false))
+STEP(VSTR_F64, do_fp_transfer(cpu, op, false, 2, false))
 JUMP(CBZ, *reg(cpu, op->n) == 0)
 JUMP(CBNZ, *reg(cpu, op->n) != 0)
 
 // These are too long to copy, and a direct jump to them is always predicted.
-#define GO_TO(name, unused) TEMPLATE void end_##name(Cpu *cpu, Op *op) { op_##name(cpu, op); }
+#define GO_TO(name, unused)                                                                        \
+    G_GNUC_UNUSED TEMPLATE void end_##name(Cpu *cpu, Op *op) { op_##name(cpu, op); }
 EACH_CALL_KIND(GO_TO)
 
 // EACH_n(X, LAST, 0, kinds...) gives X(kind, place) for n kinds, but LAST for the last.

@@ -17,7 +17,7 @@ BUILD = targets.ROOT / "build"
 COUNTER = "tests/bench/kind_counter"
 LONGEST_RUN = 8  # as in cpu/engine/kinds.h
 HEADER = """\
-// The runs of ops that share a handler: RUN(length, kinds...).
+// The runs of ops that share a handler: RUN(length, kinds...), the most useful first.
 // scripts/choose-runs writes this file. Any list is correct, and only speed depends on it.
 """
 
@@ -76,7 +76,7 @@ def savings(stretch: Run, runs: set[Run], reversed_runs: set[Run]) -> dict[Run, 
     return saved
 
 
-def choose(weights: dict[Run, float], count: int) -> set[Run]:
+def choose(weights: dict[Run, float], count: int) -> list[Run]:
     """Takes, each time, the run that saves the most for its length."""
     runs: set[Run] = set()
     reversed_runs: set[Run] = set()
@@ -95,13 +95,15 @@ def choose(weights: dict[Run, float], count: int) -> set[Run]:
         weigh_again(stretch)
         for run in saved[stretch]:
             holders[run].append(stretch)
+    chosen = []
     for _ in range(count):
         best = max(gains, key=gains.__getitem__)
+        chosen.append(best)
         runs.add(best)
         reversed_runs.add(best[::-1])
         for stretch in holders[best]:
             weigh_again(stretch)
-    return runs
+    return chosen
 
 
 def main() -> None:
@@ -116,7 +118,7 @@ def main() -> None:
         for stretch, weight in weigh_stretches(workload, elf).items():
             weights[stretch] += weight
     runs = choose({stretch: weight for stretch, weight in weights.items() if weight}, options.count)
-    rows = [f"RUN({len(run)}, {', '.join(run)})\n" for run in sorted(runs)]
+    rows = [f"RUN({len(run)}, {', '.join(run)})\n" for run in runs]
     (targets.ROOT / "cpu/engine/runs.def").write_text(HEADER + "".join(rows))
 
 
