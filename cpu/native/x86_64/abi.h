@@ -34,7 +34,7 @@ static inline Rm guest(uint32_t number)
 typedef struct Routines {
     void (*enter)(Cpu *cpu, const void *code);
 
-    // These take their NativeHelper's argument in RCX. The first two are called.
+    // These take their NativeHelper's argument in RCX. The first two are called, and keep RDX.
     const void *step, *execute;
     const void *exit, *fall, *resume;
 

@@ -15,7 +15,7 @@ const void *slow_path(Compiler *c)
     flags_clobber(&flags);
     flags_store(c->cold, &flags, FLAGS_ALL);
     pass_slot(c, c->cold);
-    if (c->slot->exit) {
+    if (c->slot->exit || c->group.members || c->fp_checked) {
         x86_jump(c->cold, CC_ALWAYS, c->routines->exit);
     } else {
         x86_call(c->cold, c->routines->step);
@@ -26,6 +26,7 @@ const void *slow_path(Compiler *c)
 
 void compile_by_execute(Compiler *c)
 {
+    c->fp_checked = FP_UNCHECKED;
     pass_slot(c, c->out);
     x86_call(c->out, c->routines->execute);
 }
@@ -59,6 +60,7 @@ static void compile_instruction(Compiler *c)
         compile_mask(c);
         break;
     case FORM_GENERIC:
+        c->fp_checked = FP_UNCHECKED;
         pass_slot(c, c->out);
         x86_call(c->out, c->routines->step);
         break;

@@ -13,6 +13,16 @@ typedef struct {
     const Slot *result_of;           // the source whose result is in EAX, if any
 } Flags;
 
+// See group.c.
+typedef struct {
+    uint64_t members;  // still to come: a bit for each slot of the block
+    int32_t low, high; // of the bytes that they move, from their base register
+    Rm memory;         // at `low`
+} Group;
+
+// Each implies the one before.
+typedef enum { FP_UNCHECKED, FP_READY, FP_AS_ON_HOST } FpCheck;
+
 typedef struct {
     Cpu *cpu;
     const Routines *routines;
@@ -24,9 +34,14 @@ typedef struct {
     uint8_t host_before; // their `in_host` before this instruction
     bool kept_flags;     // by this instruction
     Rm result;           // where its result goes
+
+    // Checks that later instructions of the block rely on.
+    Group group;
+    FpCheck fp_checked;
 } Compiler;
 
-// Code that does the whole instruction in C. Nothing may have changed when it is jumped to.
+// Code that does the whole instruction in C. Nothing may have changed when it is jumped to. While
+// there are checks to rely on, it leaves the rest of the block to the interpreter.
 const void *slow_path(Compiler *c);
 
 static inline void slow_if(Compiler *c, Cc cc)
@@ -129,8 +144,11 @@ void compile_fall(Compiler *c);
 Rm transfer_address(Compiler *c);
 
 // Checks an access of `bytes`, aligned to `1 << scale`, at the address `address` computes. Gives
-// the host memory, by way of RAX. RCX and RDX are lost.
+// the host memory, by way of RAX. RCX is lost, and RDX if the access may be charged for.
 Rm find_memory(Compiler *c, Rm address, Access access, uint32_t scale, uint32_t bytes);
+
+// The same for a single load or store, if it shares its check with others. False if it does not.
+bool find_in_group(Compiler *c, Rm *memory);
 
 // The same for the words of a Span, with the check that lowering SP needs.
 Rm find_span(Compiler *c, Span span, Access access);

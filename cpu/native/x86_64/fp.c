@@ -27,8 +27,13 @@ static void sse(Compiler *c, X86Opcode opcode, uint32_t xmm, Rm operand)
     x86_op(c->out, prefix | opcode, DWORD, xmm, operand);
 }
 
-static void require(Compiler *c, Rm flag)
+static void require(Compiler *c, FpCheck check)
 {
+    if (c->fp_checked >= check)
+        return;
+    if (c->slot->insn.cond == COND_AL)
+        c->fp_checked = check;
+    Rm flag = check == FP_READY ? CPU_FIELD(state.fp_ready) : CPU_FIELD(native.host_fp);
     x86_alu_imm(c->out, CMP, BYTE, flag, 0);
     slow_if(c, CC_E);
 }
@@ -100,7 +105,7 @@ static void store_result(Compiler *c)
 static void operate(Compiler *c, X86Opcode opcode)
 {
     const Insn *insn = &c->slot->insn;
-    require(c, CPU_FIELD(native.host_fp));
+    require(c, FP_AS_ON_HOST);
     sse(c, SSE_LOAD, XMM0, fp_register(c, opcode == SSE_SQRT ? insn->m : insn->n));
     sse(c, opcode, XMM0, fp_register(c, insn->m));
     (opcode == SSE_MUL || opcode == SSE_DIV ? check_product : check_sum)(c);
@@ -120,7 +125,7 @@ static void fuse(Compiler *c)
 {
     static const Fma forms[] = {VFMADD, VFNMADD, VFNMSUB, VFMSUB}; // VFMA, VFMS, VFNMA, VFNMS
     const Insn *insn = &c->slot->insn;
-    require(c, CPU_FIELD(native.host_fp));
+    require(c, FP_AS_ON_HOST);
     sse(c, SSE_LOAD, XMM0, fp_register(c, insn->d));
     sse(c, SSE_LOAD, XMM1, fp_register(c, insn->n));
     x86_fma(c->out, forms[insn->op - OP_VFMA], size_of(c), fp_register(c, insn->m));
@@ -130,7 +135,7 @@ static void fuse(Compiler *c)
 static void convert_from_integer(Compiler *c)
 {
     const Insn *insn = &c->slot->insn;
-    require(c, CPU_FIELD(native.host_fp));
+    require(c, FP_AS_ON_HOST);
     if (insn->is_signed)
         x86_op(c->out, X86_MOVSXD, QWORD, RAX, fp_word(insn->m));
     else
@@ -166,7 +171,7 @@ static void compile_truncate(Compiler *c)
 {
     CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
-    require(c, CPU_FIELD(native.host_fp));
+    require(c, FP_AS_ON_HOST);
     x86_op(out, (insn->dp_operation ? SSE_DOUBLE : SSE_SINGLE) | SSE_TRUNCATE, QWORD, RAX,
            fp_register(c, insn->m));
     if (insn->is_signed)
@@ -183,7 +188,7 @@ static void compile_compare(Compiler *c)
     CodeSection *out = c->out;
     const Insn *insn = &c->slot->insn;
     bool with_zero = insn->operand == OPERAND_IMMEDIATE;
-    require(c, CPU_FIELD(native.host_fp));
+    require(c, FP_AS_ON_HOST);
     sse(c, SSE_LOAD, XMM0, fp_register(c, insn->d));
     if (with_zero)
         x86_op(out, X86_XORPS, DWORD, XMM1, in(XMM1));
@@ -234,7 +239,9 @@ static void compile_transfer(Compiler *c)
     const Insn *insn = &c->slot->insn;
     bool is_load = c->slot->form == FORM_FP_LOAD;
     Span span = insn_span(insn);
-    Rm memory = find_span(c, span, is_load ? ACCESS_READ : ACCESS_WRITE);
+    Rm memory;
+    if (!find_in_group(c, &memory))
+        memory = find_span(c, span, is_load ? ACCESS_READ : ACCESS_WRITE);
     Rm registers = fp_register(c, insn->d);
     Size size = size_of(c);
     for (uint32_t done = 0; done < 4 * span.words; done += size) {
@@ -249,7 +256,7 @@ static void compile_transfer(Compiler *c)
 static void compile_move(Compiler *c)
 {
     const Insn *insn = &c->slot->insn;
-    require(c, CPU_FIELD(state.fp_ready));
+    require(c, FP_READY);
     if (c->slot->form != FORM_FP)
         compile_transfer(c);
     else if (insn->op == OP_VLDR)

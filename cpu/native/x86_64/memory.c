@@ -93,6 +93,15 @@ Rm transfer_address(Compiler *c)
     return indexed(base, RCX, 0, 0);
 }
 
+static Rm find_single(Compiler *c, Access access)
+{
+    uint32_t width = c->slot->insn.width;
+    Rm memory;
+    if (find_in_group(c, &memory))
+        return memory;
+    return find_memory(c, transfer_address(c), access, width / 2, width);
+}
+
 static void write_back(Compiler *c)
 {
     const Insn *insn = &c->slot->insn;
@@ -103,7 +112,7 @@ static void write_back(Compiler *c)
 static void compile_load(Compiler *c)
 {
     const Insn *insn = &c->slot->insn;
-    Rm memory = find_memory(c, transfer_address(c), ACCESS_READ, insn->width / 2, insn->width);
+    Rm memory = find_single(c, ACCESS_READ);
     Reg result = result_register(c->result, RCX);
     write_back(c);
     x86_extend(c->out, result, insn->width, insn->is_signed, memory);
@@ -113,7 +122,7 @@ static void compile_load(Compiler *c)
 static void compile_store(Compiler *c)
 {
     const Insn *insn = &c->slot->insn;
-    Rm memory = find_memory(c, transfer_address(c), ACCESS_WRITE, insn->width / 2, insn->width);
+    Rm memory = find_single(c, ACCESS_WRITE);
     x86_mov(c->out, insn->width, memory, in(to_register(c, guest(insn->t), RCX)));
     write_back(c);
 }

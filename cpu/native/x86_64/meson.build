@@ -5,6 +5,7 @@ cpu_sources += files(
   'encode.c',
   'flags.c',
   'fp.c',
+  'group.c',
   'mask.c',
   'memory.c',
   'routines.c',

@@ -58,9 +58,9 @@ static void call_helper(CodeSection *out, NativeHelper *helper, const void *leav
 static const void *write_called(CodeSection *out, NativeHelper *helper, const void *leave)
 {
     const void *start = out->at;
-    x86_push(out, RAX); // C wants the stack aligned
+    x86_push(out, RDX); // which also aligns the stack, as C wants
     call_helper(out, helper, leave);
-    x86_pop(out, RAX);
+    x86_pop(out, RDX);
     x86_bare(out, X86_RET);
     return start;
 }
