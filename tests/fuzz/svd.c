@@ -2,7 +2,7 @@
 #include "emu/board/file.h"
 #include "tests/fuzz/targets.h"
 
-static void look_up(const Board *board, uint32_t address)
+static void look_up(Board *board, uint32_t address)
 {
     const BoardRegister *reg = board_register_at(board, address);
     g_assert_nonnull(reg);
