@@ -6,7 +6,10 @@
 #include "tests/differential/describe.h"
 #include "tests/support/snippet.h"
 
-enum { WAIT_CYCLES = 10000 }; // enough for rounds to be skipped
+enum {
+    WAIT_CYCLES = 10000, // enough for rounds to be skipped
+    RAM_END = 2 * (SNIPPET_SP - SNIPPET_RAM) + SNIPPET_RAM,
+};
 
 // Runs a snippet that has been started.
 typedef void Driver(Cpu *cpu, uint32_t variant);
@@ -98,6 +101,55 @@ START_TEST(time_runs_out_alike_just_after_the_cache_is_emptied)
 }
 END_TEST
 
+static void run_with_wait_states(Cpu *cpu, uint32_t wait_states)
+{
+    for (uint32_t address = SNIPPET_RAM; address < RAM_END; address += 4) {
+        uint32_t word = address * 2654435761U;
+        ck_assert(cpu_poke(cpu, address, &word, sizeof word));
+    }
+    MemorySpeed speed = {.wait_states = wait_states, .line_bytes = 8};
+    ck_assert(cpu_set_memory_speed(cpu, 0, SNIPPET_FLASH_BYTES, speed));
+    cpu_run(cpu, cpu_now(cpu) + 20 * (uint64_t)WAIT_CYCLES);
+}
+
+// Compiled code checks nearby words together. Each of these walks r0 on until an access faults.
+static const char *const nearby_words[] = {
+    "ldr r4, [r0]; adds r0, #8; ldr r5, [r0, #4]",
+    "ldr r4, [r0]; ldr r5, [r0, #124]",
+    "ldr r4, [r0]; ldr r5, [r0, #900]",
+    "str r6, [r0]; str r6, [r0, #60]; ldr r5, [r0, #60]",
+    "vldr s0, [r0]; vldr d1, [r0, #120]; vmov r5, s3",
+    // SysTick's register takes the slow path, in between.
+    "ldr r4, [r0]; ldr r3, [r7, #16]; ldr r5, [r0, #4]",
+    // r1 is in flash, where each load waits.
+    "ldr r4, [r1]; ldr r5, [r1, #4]; ldr r3, [r0]",
+    "ldr r4, [sp]; ldr r3, [r1]; ldr r5, [sp, #4]; ldr r3, [r0]",
+};
+
+START_TEST(nearby_words_are_reached_as_if_one_by_one)
+{
+    g_autofree char *code = g_strdup_printf(
+        "1: %s; add r6, r4; eor r6, r5, r6, ror #3; adds r0, #4; b 1b", nearby_words[_i]);
+    compare_engines("cortex-m4", "mov r1, #0x100; mov r7, #0xE000E000", code, run_with_wait_states,
+                    2);
+}
+END_TEST
+
+// Compiled code checks the mode once for a block. Here it is not the host's, or comes not to be.
+static const char *const rounding_modes[] = {
+    "vmsr fpscr, r7; b 2f; 2: vmul.f32 s2, s0, s1; vmul.f32 s3, s2, s1",
+    "vmsr fpscr, r8; vmul.f32 s2, s0, s1; vmsr fpscr, r7; vmul.f32 s3, s2, s1",
+};
+
+START_TEST(each_operation_of_a_block_rounds_as_fpscr_says)
+{
+    g_autofree char *code = g_strdup_printf(
+        "1: vldmia r0!, {s0, s1}; %s; vmov r5, s3; add r6, r5; b 1b", rounding_modes[_i]);
+    compare_engines("cortex-m4", "mov r7, #3 << 22; orr r7, #0x10; mov r8, #0x10", code,
+                    run_with_wait_states, 1);
+}
+END_TEST
+
 // Round n, from 0, writes a function of the image anew: `movs r0, #n; bpl 1f; movs r1, #n; 1: bx
 // lr`. The third instruction is translated, but never runs. The function's four halfwords give room
 // for the second, the last, and two more rounds.
@@ -154,6 +206,11 @@ Suite *test_suite(void)
     tcase_add_test(idle, a_loop_that_starts_and_stops_the_cycle_counter_is_not_idle);
     TCase *flash = test_case(suite, "flash");
     tcase_add_test(flash, time_runs_out_alike_just_after_the_cache_is_emptied);
+    TCase *shared = test_case(suite, "shared checks");
+    tcase_add_loop_test(shared, nearby_words_are_reached_as_if_one_by_one, 0,
+                        G_N_ELEMENTS(nearby_words));
+    tcase_add_loop_test(shared, each_operation_of_a_block_rounds_as_fpscr_says, 0,
+                        G_N_ELEMENTS(rounding_modes));
     TCase *growth = test_case(suite, "growth");
     tcase_add_loop_test(growth, endless_rewriting_stops_at_the_same_instruction, ENGINE_STEP,
                         ENGINE_NATIVE + 1);
