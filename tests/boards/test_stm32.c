@@ -62,6 +62,10 @@ static const Scenario scenarios[] = {
     {"RCC resets a peripheral",
      TIMER(0x40000400) CODE(int main(void) { T(0x28) = 5; REG(0x40021010) = 2; REG(0x40021010) = 0;
         return T(0x28); }), STM32, F1, .status = 0},
+    {"resetting all of AHB1 clears a port, and leaves the flash's latency",
+     CODE(int main(void) { f4_run_at_168_mhz(); REG(0x40020C00) = 0x40; REG(0x40023810) = ~0U;
+        REG(0x40023810) = 0; return REG(0x40020C00) + REG(0x40023C00); }), STM32, F4, .status = 5,
+     .says = {"at 168 MHz, 5 wait states"}},
 
     {"sending takes ten bits a byte, on a bus at half the clock",
      CODE(int main(void) { REG(0x40021004) = 4 << 8; REG(0x40004408) = 100; REG(0x4000440C) = 0x2008;

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t cfgr, cir, bdcr, csr;
     uint32_t ppre_shift; // of PPRE1, which PPRE2 follows
     struct {
-        uint32_t offset, bus;
+        uint32_t offset, bus, slots; // `slots` are the bits that stand for their place on the bus
     } resets[3];
     uint32_t pll_source, pll_from_hse; // a register and its bit
     uint64_t (*pll_hz)(const Rcc *rcc, uint64_t input_hz, bool from_hse);
@@ -48,7 +48,7 @@ static const Family f1 = {
     .bdcr = 0x20,
     .csr = 0x24,
     .ppre_shift = 8,
-    .resets = {{0x10, APB1_BASE}, {0x0C, APB2_BASE}},
+    .resets = {{0x10, APB1_BASE, UINT32_MAX}, {0x0C, APB2_BASE, UINT32_MAX}},
     .pll_source = 0x04,
     .pll_from_hse = 1 << 16,
     .pll_hz = f1_pll_hz,
@@ -62,7 +62,10 @@ static const Family f4 = {
     .bdcr = 0x70,
     .csr = 0x74,
     .ppre_shift = 10,
-    .resets = {{0x20, APB1_BASE}, {0x24, APB2_BASE}, {0x10, AHB1_BASE}},
+    // On AHB1 only the ports and CRC: no bit resets the flash interface, which lies there too.
+    .resets = {{0x20, APB1_BASE, UINT32_MAX},
+               {0x24, APB2_BASE, UINT32_MAX},
+               {0x10, AHB1_BASE, 0x17FF}},
     .pll_source = F4_PLLCFGR,
     .pll_from_hse = 1 << 22,
     .pll_hz = f4_pll_hz,
@@ -173,8 +176,8 @@ static bool rcc_write(Device *device, uint32_t offset, uint32_t value)
         return !(value & CIR_INTERRUPTS);
     *word = (device_merge(device, *word, value) & ~read_only) | (*word & read_only);
     for (size_t i = 0; i < G_N_ELEMENTS(family->resets); i++) {
-        if (family->resets[i].bus && offset == family->resets[i].offset)
-            reset_peripherals(device, family->resets[i].bus, value);
+        if (offset == family->resets[i].offset)
+            reset_peripherals(device, family->resets[i].bus, value & family->resets[i].slots);
     }
     settle(device);
     return true;
