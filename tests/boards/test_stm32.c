@@ -27,8 +27,13 @@ static const Scenario scenarios[] = {
      CODE(volatile int n; void count(void) { n++; }
           int main(void) { handle(6, count); while (n < 20) sleep(); f4_run_at_168_mhz();
                            restart_cycles(); while (n < 70) sleep();
-                           return CYCLES / 168000 + semihost(0x10, 0); }), STM32,
+                           return (CYCLES + 84000) / 168000 + semihost(0x10, 0); }), STM32,
      F4 "--irq 6=1ms", .status = 57},
+    {"SYS_CLOCK ticks at 10 ms, though the clock changed at 7 ms",
+     CODE(volatile int n; void count(void) { n++; }
+          int main(void) { handle(6, count); while (n < 7) sleep(); f4_run_at_168_mhz();
+                           while (semihost(0x10, 0) < 1) sleep(); return n; }), STM32,
+     F4 "--irq 6=1ms", .status = 10},
     {"--for follows the clock: three periods of 10 ms fit in 35 ms",
      CODE(int main(void) { f1_run_at_72_mhz(); start_ticks(720000);
                            for (;;) { sleep(); say("."); } }), STM32,
