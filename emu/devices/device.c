@@ -42,7 +42,10 @@ void device_set_clocks(Device *device, const Clocks *clocks)
     state->clocks = *clocks;
     if (!hardware->board->clock_is_fixed && clocks->core_hz != state->timebase.hz) {
         timebase_change(&state->timebase, cpu_now(hardware->cpu), clocks->core_hz);
-        hardware_restart_periodic(hardware);
+        // The periodic interrupts now fall on other cycles, which this alarm works out.
+        if (hardware->periodic->len > 0)
+            state->periodic_alarm = cpu_now(hardware->cpu);
+        hardware_find_next_alarm(hardware);
         cpu_yield(hardware->cpu);
     }
     for (unsigned i = 0; i < hardware->device_count; i++) {

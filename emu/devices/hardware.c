@@ -247,36 +247,39 @@ uint32_t hardware_irq_count(const Hardware *hardware)
     return hardware->controller ? CONTROLLER_LINES : cpu_irq_count(hardware->cpu);
 }
 
-// Pulses the lines that were due from `due` to now, and finds when the next one is.
-static void run_periodic(Hardware *hardware, uint64_t due)
+// Pulses the lines whose period has come round since they were last looked at, and finds when the
+// next one does. Periods count from the start of the run, whatever the core's clock has been.
+static void run_periodic(Hardware *hardware)
 {
-    uint64_t now = cpu_now(hardware->cpu);
+    State *state = hardware->state;
     Device *controller = hardware->controller;
-    hardware->state->periodic_alarm = CPU_NEVER;
+    uint64_t cycles = cpu_now(hardware->cpu);
+    uint64_t ns = timebase_ticks(&state->timebase, cycles, NANOSECONDS_A_SECOND);
+    state->periodic_alarm = CPU_NEVER;
     for (unsigned i = 0; i < hardware->periodic->len; i++) {
         const Periodic *periodic = &g_array_index(hardware->periodic, Periodic, i);
-        const Timebase *time = &hardware->state->timebase;
-        uint64_t period = MAX(duration_cycles(periodic->period, time->hz), 1);
-        uint64_t last = now - (now - time->since) % period;
-        if (last >= due && controller)
+        bool in_cycles = periodic->period.in_cycles;
+        uint64_t now = in_cycles ? cycles : ns;
+        uint64_t last = now - now % periodic->period.amount;
+        bool due = last > (in_cycles ? state->periodic_cycles : state->periodic_ns);
+        if (due && controller)
             controller->type->pulse_input(controller, periodic->irq);
-        else if (last >= due)
+        else if (due)
             cpu_pulse_irq(hardware->cpu, periodic->irq);
-        hardware->state->periodic_alarm =
-            MIN(hardware->state->periodic_alarm, last + MIN(period, INT64_MAX));
+        uint64_t next = last + MIN(periodic->period.amount, CPU_NEVER - last);
+        if (!in_cycles)
+            next = timebase_cycle_of_tick(&state->timebase, next, NANOSECONDS_A_SECOND);
+        state->periodic_alarm = MIN(state->periodic_alarm, next);
     }
-}
-
-void hardware_restart_periodic(Hardware *hardware)
-{
-    run_periodic(hardware, CPU_NEVER);
-    hardware_find_next_alarm(hardware);
+    state->periodic_cycles = cycles;
+    state->periodic_ns = ns;
 }
 
 void hardware_add_periodic(Hardware *hardware, uint32_t irq, Duration period)
 {
     g_array_append_val(hardware->periodic, ((Periodic){irq, period}));
-    hardware_restart_periodic(hardware);
+    run_periodic(hardware);
+    hardware_find_next_alarm(hardware);
 }
 
 uint64_t hardware_next_alarm(const Hardware *hardware)
@@ -298,7 +301,7 @@ void hardware_run_alarms(Hardware *hardware)
         }
     }
     if (state->periodic_alarm <= now)
-        run_periodic(hardware, state->periodic_alarm);
+        run_periodic(hardware);
     if (state->input_alarm <= now)
         deliver_input(hardware);
     hardware_find_next_alarm(hardware);

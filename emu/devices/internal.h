@@ -18,6 +18,7 @@ typedef struct {
     uint64_t next_alarm; // the earliest of all
     uint64_t input_alarm;
     uint64_t periodic_alarm;
+    uint64_t periodic_cycles, periodic_ns; // when the periodic interrupts were last looked at
 } State;
 
 struct Hardware {
@@ -39,6 +40,3 @@ struct Hardware {
 
 void hardware_find_next_alarm(Hardware *hardware);
 void hardware_reset_device(Device *device);
-
-// Works out again when the periodic interrupts are next due.
-void hardware_restart_periodic(Hardware *hardware);

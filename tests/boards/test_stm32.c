@@ -29,6 +29,16 @@ static const Scenario scenarios[] = {
                            restart_cycles(); while (n < 70) sleep();
                            return (CYCLES + 84000) / 168000 + semihost(0x10, 0); }), STM32,
      F4 "--irq 6=1ms", .status = 57},
+    {"--irq keeps its pace while the clock changes more often: 100 ms hold 33 periods of 3 ms",
+     CODE(volatile int n; void count(void) { n++; }
+          int main(void) { handle(6, count);
+                           for (int i = 0; semihost(0x10, 0) < 10; i++) REG(0x40023808) = i % 2 << 7;
+                           return n; }), STM32, F4 "--irq 6=3ms", .status = 33},
+    {"--irq does not drift where its period is 70.7 cycles",
+     CODE(volatile int n; void count(void) { n++; }
+          int main(void) { handle(6, count); while (n < 2) sleep(); restart_cycles();
+                           while (n < 1002) sleep(); return (CYCLES + 350) / 700; }), STM32,
+     F4 "--clock 101kHz --irq 6=700us", .status = 101},
     {"SYS_CLOCK ticks at 10 ms, though the clock changed at 7 ms",
      CODE(volatile int n; void count(void) { n++; }
           int main(void) { handle(6, count); while (n < 7) sleep(); f4_run_at_168_mhz();
