@@ -21,6 +21,7 @@ struct Semihosting {
     Handle handles[MAX_HANDLES]; // the guest's numbers start at 1
     int error;                   // the host's errno for the last failure
     bool needs_input;
+    uint32_t tick_hz; // of SYS_ELAPSED; 0 until it is first needed
     uint64_t inputs;
     uint64_t reads_past_end; // by SYS_READC
 };

@@ -24,6 +24,7 @@ void semihosting_reset(Semihosting *semihosting)
     for (uint32_t number = 1; number <= MAX_HANDLES; number++)
         sys_close(semihosting, &number);
     semihosting->error = 0;
+    semihosting->tick_hz = 0;
 }
 
 void semihosting_free(Semihosting *semihosting)
@@ -69,9 +70,12 @@ static uint32_t sys_time(Semihosting *host, const uint32_t *block G_GNUC_UNUSED)
     return (uint32_t)(EPOCH + read_clock(host, 1));
 }
 
+// Firmware asks once, so a later change of the clock must not change the length of a tick.
 static uint32_t sys_tickfreq(Semihosting *host, const uint32_t *block G_GNUC_UNUSED)
 {
-    return (uint32_t)MIN(host->config.timebase->hz, INT32_MAX);
+    if (host->tick_hz == 0)
+        host->tick_hz = (uint32_t)MIN(host->config.timebase->hz, INT32_MAX);
+    return host->tick_hz;
 }
 
 static uint32_t sys_elapsed(Semihosting *host, const uint32_t *block)

@@ -44,6 +44,12 @@ static const Scenario scenarios[] = {
           int main(void) { handle(6, count); while (n < 7) sleep(); f4_run_at_168_mhz();
                            while (semihost(0x10, 0) < 1) sleep(); return n; }), STM32,
      F4 "--irq 6=1ms", .status = 10},
+    {"SYS_ELAPSED keeps the length of its tick: 20 ms at 16 MHz, then 50 ms at 168 MHz",
+     CODE(volatile int n; void count(void) { n++; }
+          int main(void) { uint32_t hz = semihost(0x31, 0), elapsed[2]; handle(6, count);
+                           while (n < 20) sleep(); f4_run_at_168_mhz(); while (n < 70) sleep();
+                           semihost(0x30, elapsed); return elapsed[0] / (hz / 1000); }), STM32,
+     F4 "--irq 6=1ms", .status = 70},
     {"--for follows the clock: three periods of 10 ms fit in 35 ms",
      CODE(int main(void) { f1_run_at_72_mhz(); start_ticks(720000);
                            for (;;) { sleep(); say("."); } }), STM32,
