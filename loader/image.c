@@ -154,6 +154,13 @@ static void qualify_symbols(Image *image, guint first, const char *path)
     }
 }
 
+// Later architectures have higher numbers, but ARMv6-M came after ARMv7-M and is a part of it.
+static uint32_t arch_rank(const ArmAttributes *attributes)
+{
+    bool is_v6m = attributes->arch == ARM_ARCH_V6_M || attributes->arch == ARM_ARCH_V6S_M;
+    return is_v6m ? ARM_ARCH_V6K : attributes->arch;
+}
+
 static bool add_file(Image *image, ImageFile file, bool one_of_several, GError **error)
 {
     file.name = image_keep(image, g_utf8_make_valid(file.name, -1));
@@ -177,8 +184,9 @@ static bool add_file(Image *image, ImageFile file, bool one_of_several, GError *
     if (header.has_entry) {
         image->stated_entries[image->stated_entry_count++] = header.entry;
     }
-    // The core must run every file, and later architectures mostly have higher numbers.
-    if (!image->attributes.present || header.attributes.arch > image->attributes.arch ||
+    // The core must run every file.
+    if (!image->attributes.present ||
+        arch_rank(&header.attributes) > arch_rank(&image->attributes) ||
         header.attributes.fp_arch > image->attributes.fp_arch) {
         image->attributes = header.attributes;
     }

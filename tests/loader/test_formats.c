@@ -94,6 +94,19 @@ START_TEST(a_bootloader_and_its_application_make_one_image)
 }
 END_TEST
 
+// A Cortex-M3 runs the code of a Cortex-M0, and not the other way round.
+START_TEST(the_core_can_run_every_file)
+{
+    g_free(scratch_file("spin.S", ".thumb; .global _start; .thumb_func; _start: b .\n"));
+    g_free(run_ok("for core in 0 3; do arm-none-eabi-gcc -mcpu=cortex-m$core -nostdlib spin.S "
+                  "-Wl,-n,-Ttext=0x1${core}000 -o m$core.elf || exit; done"));
+    g_autofree char *m0 = scratch_path("m0.elf");
+    g_autofree char *m3 = scratch_path("m3.elf");
+    g_autoptr(Image) image = image_open_all((const char *[]){_i ? m0 : m3, _i ? m3 : m0}, 2, NULL);
+    ck_assert_str_eq(image_cpu_name(image), "cortex-m3");
+}
+END_TEST
+
 static const struct {
     const char *options;
     const char *cpu;
@@ -258,6 +271,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "formats");
     tcase_add_test(tests, every_format_gives_the_same_memory);
     tcase_add_test(tests, a_bootloader_and_its_application_make_one_image);
+    tcase_add_loop_test(tests, the_core_can_run_every_file, 0, 2);
     tcase_add_loop_test(tests, the_attributes_name_the_core, 0, G_N_ELEMENTS(cores));
     tcase_add_loop_test(tests, other_files_are_refused_with_the_cause, 0, G_N_ELEMENTS(refused));
     tcase_add_loop_test(tests, hex_is_read_however_it_was_saved, 0, G_N_ELEMENTS(hex_spellings));
