@@ -251,11 +251,6 @@ Image *image_new(const ImageFile *files, size_t count, GError **error)
     return g_steal_pointer(&image);
 }
 
-Image *image_from_bytes(const char *name, GBytes *bytes, GError **error)
-{
-    return image_new(&(ImageFile){.name = name, .bytes = bytes}, 1, error);
-}
-
 Image *image_from_function(const char *name, uint32_t address, bool thumb, GBytes *code,
                            GError **error)
 {

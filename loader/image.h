@@ -49,7 +49,6 @@ typedef struct {
 
 // Makes one image of several files, such as a bootloader and its application.
 Image *image_new(const ImageFile *files, size_t count, GError **error);
-Image *image_from_bytes(const char *name, GBytes *bytes, GError **error);
 
 // An image whose one procedure is `code`, so that code written at run time can be described.
 Image *image_from_function(const char *name, uint32_t address, bool thumb, GBytes *code,

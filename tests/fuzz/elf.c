@@ -4,7 +4,7 @@
 
 bool fuzz_elf(GBytes *input)
 {
-    g_autoptr(Image) image = image_from_bytes("input", input, NULL);
+    g_autoptr(Image) image = image_new(&(ImageFile){.name = "input", .bytes = input}, 1, NULL);
     if (image != NULL)
         exercise_image(image);
     return image != NULL;

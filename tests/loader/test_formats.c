@@ -239,7 +239,8 @@ START_TEST(a_damaged_file_is_refused_or_keeps_every_promise)
             bytes[g_rand_int_range(random, 0, (int)size)] = (uint8_t)g_rand_int(random);
         g_autoptr(GBytes) damaged = g_bytes_new_take(bytes, size);
         g_autoptr(GError) error = NULL;
-        g_autoptr(Image) image = image_from_bytes("damaged", damaged, &error);
+        g_autoptr(Image) image =
+            image_new(&(ImageFile){.name = "damaged", .bytes = damaged}, 1, &error);
         ck_assert((image == NULL) == (error != NULL));
         if (image != NULL) {
             exercise_image(image);
