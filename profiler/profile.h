@@ -32,7 +32,7 @@ typedef struct {
     bool ran;                   // it was entered or has a cost
     Cost self;
     CallCount calls; // calls.total is self plus callees
-    CallCount whole; // the same without a call that the end of the run cut short; gives the mean
+    CallCount whole; // for the mean: without calls to itself, or one that the run's end cut short
     uint32_t peak_stack;
     IndexList instructions; // those that ran, into counts->instructions, by address
 } Function;
@@ -156,6 +156,9 @@ char *profile_exception_name(const Profile *profile, uint32_t number);
 // arcs_out_of() also takes COUNTS_NONE, for <exception>.
 IndexList arcs_into(const Arcs *arcs, uint32_t function);
 IndexList arcs_out_of(const Arcs *arcs, uint32_t function);
+
+// Marks the function, and all that it reaches along arcs. `marks` has one for each function.
+void arcs_mark_callees(const Profile *profile, const Arcs *arcs, uint32_t function, bool *marks);
 
 // NULL if there is no such arc.
 const Arc *arcs_find(const Arcs *arcs, uint32_t caller, uint32_t callee);

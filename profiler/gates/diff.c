@@ -102,6 +102,21 @@ static const char *find_rename(const Profile *old, const char *text)
     return strchr(text, '=');
 }
 
+// Whether another function that it reaches calls it. A profile does not say how often that nested.
+static bool recurses_through_others(const Profile *profile, uint32_t function)
+{
+    const Arcs *arcs = &profile->arcs[ARCS_EXACT];
+    g_autofree bool *reached = g_new0(bool, profile->function_count);
+    arcs_mark_callees(profile, arcs, function, reached);
+    IndexList into = arcs_into(arcs, function);
+    for (uint32_t i = 0; i < into.count; i++) {
+        uint32_t caller = arcs->items[into.items[i]].caller;
+        if (caller != COUNTS_NONE && caller != function && reached[caller])
+            return true;
+    }
+    return false;
+}
+
 static bool judge_function(Diff *diff, const char *text, GError **error)
 {
     const DiffRequest *request = &diff->request;
@@ -117,6 +132,12 @@ static bool judge_function(Diff *diff, const char *text, GError **error)
         if (judgement.functions[side] == COUNTS_NONE)
             return false;
     }
+    if (is_cost(request->metric) &&
+        recurses_through_others(request->profiles[NEW], judgement.functions[NEW]))
+        g_ptr_array_add(diff->caveats,
+                        g_strdup_printf("'%s' may recurse through other functions, and its mean "
+                                        "cannot show that recursion growing; judge its caller",
+                                        new_name));
     judge(diff, &judgement);
     g_array_append_val(diff->judgements, judgement);
     return true;

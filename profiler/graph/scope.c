@@ -114,21 +114,10 @@ static bool correct_for_recursion(Scope *part, const Profile *profile)
 // Marks the function of that name, and all that it can reach along arcs.
 static void mark_reachable(const Profile *profile, const Arcs *arcs, const char *name, bool *marks)
 {
-    g_autofree uint32_t *queue = g_new(uint32_t, profile->function_count + 1);
-    uint32_t count = 0;
+    memset(marks, 0, profile->function_count * sizeof *marks);
     for (uint32_t i = 0; i < profile->function_count; i++) {
-        marks[i] = profile->functions[i].ran && strcmp(profile->functions[i].name, name) == 0;
-        if (marks[i])
-            queue[count++] = i;
-    }
-    for (uint32_t head = 0; head < count; head++) {
-        IndexList out = arcs_out_of(arcs, queue[head]);
-        for (uint32_t i = 0; i < out.count; i++) {
-            uint32_t callee = arcs->items[out.items[i]].callee;
-            if (!marks[callee])
-                queue[count++] = callee;
-            marks[callee] = true;
-        }
+        if (!marks[i] && profile->functions[i].ran && strcmp(profile->functions[i].name, name) == 0)
+            arcs_mark_callees(profile, arcs, i, marks);
     }
 }
 

@@ -118,6 +118,23 @@ IndexList arcs_out_of(const Arcs *arcs, uint32_t function)
     return groups_get(arcs->by_caller, function);
 }
 
+void arcs_mark_callees(const Profile *profile, const Arcs *arcs, uint32_t function, bool *marks)
+{
+    g_autofree uint32_t *queue = g_new(uint32_t, profile->function_count + 1);
+    uint32_t count = 0;
+    queue[count++] = function;
+    marks[function] = true;
+    for (uint32_t head = 0; head < count; head++) {
+        IndexList out = arcs_out_of(arcs, queue[head]);
+        for (uint32_t i = 0; i < out.count; i++) {
+            uint32_t callee = arcs->items[out.items[i]].callee;
+            if (!marks[callee])
+                queue[count++] = callee;
+            marks[callee] = true;
+        }
+    }
+}
+
 bool arc_source_parse(const char *text, ArcSource *source, GError **error)
 {
     int choice = units_parse_choice(text, "source of arcs", source_names, ARC_SOURCES, error);

@@ -25,7 +25,7 @@ static void fill_function(Profile *profile, uint32_t number)
     const Counts *counts = profile->counts;
     Function *function = &profile->functions[number];
     const ProcedureCount *counted = &g_array_index(counts->procedures, ProcedureCount, number);
-    function->calls = function->whole = counted->calls;
+    function->calls = counted->calls;
     function->peak_stack = counted->peak_stack;
     function->instructions = groups_get(profile->owned->instructions_by_function, number);
     for (uint32_t i = 0; i < function->instructions.count; i++) {
@@ -41,23 +41,42 @@ static void fill_function(Profile *profile, uint32_t number)
         function->procedure = procedure;
 }
 
+static uint64_t calls_to_itself(const Profile *profile, uint32_t function)
+{
+    const Arc *arc = arcs_find(&profile->arcs[ARCS_EXACT], function, function);
+    return arc ? arc->calls : 0;
+}
+
+// A total counts recursion once, so the calls that it is shared among must too.
+static CallCount outermost_calls(const Profile *profile, uint32_t function)
+{
+    CallCount calls = profile->functions[function].calls;
+    calls.calls -= MIN(calls_to_itself(profile, function), calls.calls);
+    return calls;
+}
+
 // A call that was cut short would lower the mean. One that has outlasted the others stays in.
 static void find_whole_calls(Profile *profile)
 {
+    for (uint32_t i = 0; i < profile->function_count; i++)
+        profile->functions[i].whole = outermost_calls(profile, i);
     const GArray *rows = profile->counts->open_calls;
     for (guint i = 0; i < rows->len; i++) {
         const OpenCalls *open = &g_array_index(rows, OpenCalls, i);
+        // Nested calls have no total of their own, and are left out already.
+        if (open->total.cycles == 0 && calls_to_itself(profile, open->procedure) > 0)
+            continue;
         CallCount *whole = &profile->functions[open->procedure].whole;
         whole->calls -= MIN(open->calls, whole->calls);
         whole->total.cycles -= MIN(open->total.cycles, whole->total.cycles);
         whole->total.instructions -= MIN(open->total.instructions, whole->total.instructions);
     }
     for (uint32_t i = 0; i < profile->function_count; i++) {
-        Function *function = &profile->functions[i];
-        const CallCount *all = &function->calls;
-        if (function->whole.calls == 0 || units_scale(function->whole.total.cycles, all->calls,
-                                                      function->whole.calls) < all->total.cycles)
-            function->whole = *all;
+        CallCount *whole = &profile->functions[i].whole;
+        CallCount all = outermost_calls(profile, i);
+        if (whole->calls == 0 ||
+            units_scale(whole->total.cycles, all.calls, whole->calls) < all.total.cycles)
+            *whole = all;
     }
 }
 
@@ -83,9 +102,9 @@ Profile *profile_assemble(const Image *image, Counts *counts, RunInfo *run, GArr
     };
     for (uint32_t i = 0; i < functions->len; i++)
         fill_function(profile, i);
-    find_whole_calls(profile);
     for (ArcSource source = ARCS_EXACT; source < ARC_SOURCES; source++)
         arcs_init(&profile->arcs[source], profile, source);
+    find_whole_calls(profile);
     profile_tree_init(&profile->tree, counts->contexts, counts->tasks);
     tasks_name(profile);
     return profile;

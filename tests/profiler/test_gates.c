@@ -115,6 +115,40 @@ START_TEST(a_call_that_was_cut_short_hides_no_regression)
 }
 END_TEST
 
+// `walk` runs 6 instructions a level and 3 at the bottom, and `main` calls it three times.
+static void profile_recursion(const char *name, int levels, const char *options)
+{
+    g_autofree char *source =
+        g_strdup_printf(".syntax unified; .thumb; .global main\n"
+                        ".thumb_func; walk: cmp r0, #0; bne 1f; bx lr; 1: push {lr}; subs r0, #1; "
+                        "bl walk; pop {pc}\n"
+                        ".thumb_func; ping: cbz r0, 1f; push {lr}; bl pong; pop {pc}; 1: bx lr\n"
+                        ".thumb_func; pong: push {lr}; subs r0, #1; bl ping; pop {pc}\n"
+                        ".thumb_func; main: push {lr}; movs r0, #2; bl ping\n"
+                        ".rept 3; movs r0, #%d; bl walk; .endr; pop {pc}\n",
+                        levels);
+    g_free(scratch_file("walk.S", source));
+    make_profile(name, NULL, "walk.S", options);
+}
+
+START_TEST(deeper_recursion_is_a_regression)
+{
+    profile_recursion("shallow", 100, "");
+    profile_recursion("deeper", 200, "");
+    assert_query(
+        "diff shallow.tprof deeper.tprof --function walk --metric instructions --fail-over 2%",
+        "[.passed, .named[0].old, .named[0].new, .notes]", "[false,603,1203,[]]");
+    assert_command("diff shallow.tprof deeper.tprof --function ping", 0, "'ping' may recurse");
+
+    // The run ends inside the second of the three.
+    profile_recursion("cut", 100, "--for 2200cycles");
+    assert_query("report cut.tprof",
+                 ".arcs[] | select(.callee == \"walk\" and .caller == \"main\").calls", "2");
+    assert_query("diff shallow.tprof cut.tprof --function walk --metric instructions",
+                 ".named[0].new", "603");
+}
+END_TEST
+
 static const StopReason abnormal[] = {STOP_STUCK, STOP_TIMEOUT, STOP_SIGNAL, STOP_FAULT,
                                       STOP_UNSUPPORTED};
 
@@ -244,6 +278,7 @@ Suite *test_suite(void)
                         G_N_ELEMENTS(budgets));
     tcase_add_loop_test(tcase, a_bad_run_is_refused_even_inside_a_sum, 0, G_N_ELEMENTS(abnormal));
     tcase_add_test(tcase, a_call_that_was_cut_short_hides_no_regression);
+    tcase_add_test(tcase, deeper_recursion_is_a_regression);
     tcase_add_test(tcase, missing_paths_are_noted_but_stop_no_gate);
     tcase_add_test(tcase, verdicts_are_in_json);
     tcase_add_test(tcase, a_run_merged_with_itself_doubles_sums_and_keeps_peaks);
