@@ -85,6 +85,12 @@ char **machine_warnings(const Machine *machine)
         g_strv_builder_add(lines, machine->board->warnings->pdata[i]);
     for (unsigned i = 0; i < machine->warnings->len; i++)
         g_strv_builder_add(lines, machine->warnings->pdata[i]);
+    // The status is then the firmware's own, which may well be 0.
+    bool exited = machine->ending.ended && machine->ending.reason == STOP_EXIT;
+    if (exited && (machine->goals.until || machine->options->pass_on))
+        g_strv_builder_add(lines, machine->goals.until
+                                      ? "the firmware exited before --until was reached"
+                                      : "the firmware exited before --pass-on matched");
     if (!machine->counting) {
         g_autofree char *line = g_strdup_printf(
             "--from %s was never reached, so nothing was counted", machine->goals.from->name);

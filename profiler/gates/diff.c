@@ -316,12 +316,26 @@ static void note_missing_paths(Diff *diff, int side)
         g_ptr_array_add(diff->caveats, g_strconcat(diff->request.paths[side], ": ", *cuts, NULL));
 }
 
+// Exiting is a proper end, unless the same options took the other run to a goal.
+static bool reaches_same_goal(const DiffRequest *request, int side, GError **error)
+{
+    const RunInfo *run = request->profiles[side]->run;
+    const RunInfo *other = request->profiles[side == OLD ? NEW : OLD]->run;
+    bool has_goal = other->stop == STOP_UNTIL || (other->stop == STOP_MATCH && other->status == 0);
+    if (run->stop == STOP_EXIT && has_goal && g_str_equal(run->options, other->options))
+        return profile_refuse(error,
+                              "%s: the firmware exited before the goal that the other run reached",
+                              request->paths[side]);
+    return true;
+}
+
 static bool vet_runs(Diff *diff, GError **error)
 {
     const DiffRequest *request = &diff->request;
     for (int side = OLD; side < SIDES; side++) {
         GError *problem = NULL;
-        gate_accepts_run(request->profiles[side], request->paths[side], &problem);
+        if (gate_accepts_run(request->profiles[side], request->paths[side], &problem))
+            reaches_same_goal(request, side, &problem);
         if (!refuse_or_note(diff, problem, error))
             return false;
         note_missing_paths(diff, side);

@@ -163,6 +163,19 @@ START_TEST(a_bad_run_is_refused_even_inside_a_sum)
 }
 END_TEST
 
+// The run that skips its goal is the cheaper one.
+START_TEST(exiting_before_the_goal_passes_no_gate)
+{
+    make_profile("reached", "calls", "'-DENDING=unused()' -DROUNDS=1100", "--until unused");
+    make_profile("exited", "calls", "", "--until unused");
+    assert_command("diff reached.tprof exited.tprof --fail-over 2%", 125,
+                   "exited.tprof: the firmware exited before the goal");
+    assert_command("diff exited.tprof exited.tprof --fail-over 2%", 0, "PASS");
+    assert_command("run -q --until unused exited.elf", 0, "exited before --until was reached");
+    assert_command("run -q --pass-on OK exited.elf", 0, "exited before --pass-on matched");
+}
+END_TEST
+
 START_TEST(missing_paths_are_noted_but_stop_no_gate)
 {
     g_autoptr(Profile) profile = load_profile("old.tprof");
@@ -279,6 +292,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tcase, a_bad_run_is_refused_even_inside_a_sum, 0, G_N_ELEMENTS(abnormal));
     tcase_add_test(tcase, a_call_that_was_cut_short_hides_no_regression);
     tcase_add_test(tcase, deeper_recursion_is_a_regression);
+    tcase_add_test(tcase, exiting_before_the_goal_passes_no_gate);
     tcase_add_test(tcase, missing_paths_are_noted_but_stop_no_gate);
     tcase_add_test(tcase, verdicts_are_in_json);
     tcase_add_test(tcase, a_run_merged_with_itself_doubles_sums_and_keeps_peaks);
