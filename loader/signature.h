@@ -5,10 +5,19 @@
 
 typedef enum { VALUE_INTEGER, VALUE_POINTER, VALUE_FLOAT, VALUE_COMPOSITE } ValueKind;
 
+// Where a parameter is at the procedure's first instruction.
+typedef enum {
+    PLACE_UNKNOWN, // such as its home in the frame, which the prologue has yet to fill
+    PLACE_NONE,    // the optimiser has dropped it, or made it a constant
+    PLACE_FPU,
+    PLACE_R0, // r1 to r3 follow
+} ParameterPlace;
+
 typedef struct {
     const char *name; // or NULL
     ValueKind kind;   // a reference is a pointer
     uint32_t size;    // 0 for void, or if unknown
+    ParameterPlace place;
 } Parameter;
 
 // For a clone it is that of the original, which the clone's own code need not follow.

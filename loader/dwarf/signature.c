@@ -6,7 +6,7 @@
 #include <dwarf.h>
 
 // Of one declaration. It bounds the work on types that refer to themselves.
-enum { MAX_TYPES = 256, MAX_ORIGINS = 8 };
+enum { MAX_TYPES = 256, MAX_ORIGINS = 8, MAX_PLACED = 16 };
 
 typedef struct {
     GString *text;
@@ -183,6 +183,33 @@ static void read_parameters(LineIndex *index, Dwarf_Die *function, Signature *si
     }
 }
 
+static ParameterPlace place_at(Dwarf_Die *parameter, uint32_t address)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Op *ops = NULL;
+    size_t count = 0;
+    if (dwarf_attr(parameter, DW_AT_location, &attribute) == NULL ||
+        dwarf_getlocation_addr(&attribute, address, &ops, &count, 1) != 1 || count == 0 ||
+        ops[count - 1].atom == DW_OP_stack_value || ops[0].atom == DW_OP_implicit_value)
+        return PLACE_NONE;
+    if (ops[0].atom >= DW_OP_reg0 && ops[0].atom <= DW_OP_reg3)
+        return (ParameterPlace)(PLACE_R0 + ops[0].atom - DW_OP_reg0);
+    return ops[0].atom == DW_OP_regx ? PLACE_FPU : PLACE_UNKNOWN;
+}
+
+// `code` is the entry with the procedure's addresses. It may leave parameters out, or reorder them.
+static ParameterPlace find_place(Dwarf_Die *code, uint32_t address, const char *name)
+{
+    Dwarf_Die child;
+    for (bool more = dwarf_child(code, &child) == 0; more;
+         more = dwarf_siblingof(&child, &child) == 0) {
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
+            g_strcmp0(die_text(&child, DW_AT_name), name) == 0)
+            return place_at(&child, address);
+    }
+    return PLACE_NONE;
+}
+
 static bool is_c(Dwarf_Die *function)
 {
     enum { LANGUAGE_C17 = 0x2C };
@@ -198,6 +225,7 @@ Signature *image_signature(const Image *image, const Procedure *procedure)
     Dwarf_Die function;
     if (!scopes_function_at(image, procedure->address, &function))
         return NULL;
+    Dwarf_Die code = function;
     LineIndex *index = line_index_get(image);
     Signature *signature = g_new0(Signature, 1);
     signature->name = line_index_keep(index, die_linkage_name(&function));
@@ -208,6 +236,10 @@ Signature *image_signature(const Image *image, const Procedure *procedure)
     signature->result = describe_value(&function);
     signature->parameters = g_array_new(FALSE, FALSE, sizeof(Parameter));
     read_parameters(index, &function, signature);
+    for (guint i = 0; i < MIN(signature->parameters->len, MAX_PLACED); i++) {
+        Parameter *parameter = &g_array_index(signature->parameters, Parameter, i);
+        parameter->place = find_place(&code, procedure->address, parameter->name);
+    }
     if (signature->is_c)
         declare(signature, &function);
     return signature;

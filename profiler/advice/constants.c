@@ -54,6 +54,25 @@ static Arguments place_declared(const Signature *signature, bool hard_float)
     return arguments;
 }
 
+// Clang drops and moves the parameters of a static function without renaming it. So from the first
+// that is not where the standard has it, only those stay that the debugging information vouches
+// for.
+static Arguments without_displaced(Arguments declared)
+{
+    Arguments kept = {0};
+    bool doubted = false;
+    for (const Argument *argument = declared.items; argument < declared.items + declared.count;
+         argument++) {
+        ParameterPlace place = argument->parameter.place;
+        bool in_fpu = argument->slot >= ARGUMENT_S0;
+        bool agrees = place == (in_fpu ? PLACE_FPU : PLACE_R0 + argument->slot);
+        doubted |= !agrees && place != PLACE_UNKNOWN;
+        if (!doubted || (agrees && !in_fpu))
+            kept.items[kept.count++] = *argument;
+    }
+    return kept;
+}
+
 static Arguments place_used(const ArgumentUse *uses)
 {
     Arguments arguments = {0};
@@ -127,8 +146,9 @@ static void examine_function(const Profile *profile, const ArgumentCount *seen,
     ArgumentUse uses[ARGUMENT_S0];
     arguments_follow(profile, seen->procedure, !signature || signature->result.size > 0, uses);
     bool hard_float = image_attributes(profile->image)->hard_float_abi;
-    Arguments arguments = signature ? place_declared(signature, hard_float && !signature->variadic)
-                                    : place_used(uses);
+    Arguments arguments =
+        signature ? without_displaced(place_declared(signature, hard_float && !signature->variadic))
+                  : place_used(uses);
     for (const Argument *argument = arguments.items; argument < arguments.items + arguments.count;
          argument++) {
         ArgumentFinding finding = {.function = seen->procedure,

@@ -61,6 +61,13 @@ START_TEST(finds_pointers_to_one_small_value)
 }
 END_TEST
 
+START_TEST(a_dropped_parameter_is_not_given_the_value_of_its_register)
+{
+    build_and_run("dropped", CLANG, "", "dropped.c");
+    assert_query("inline dropped.tprof", CONSTANTS, "[[\"external\",\"mode\",1,4]]");
+}
+END_TEST
+
 START_TEST(works_without_debugging_information)
 {
     build_and_run("bare", GCC, "-g0", "values.c");
@@ -120,6 +127,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, finds_constant_arguments);
     tcase_add_test(tests, finds_floats_in_their_own_registers);
     tcase_add_test(tests, finds_pointers_to_one_small_value);
+    tcase_add_test(tests, a_dropped_parameter_is_not_given_the_value_of_its_register);
     tcase_add_test(tests, works_without_debugging_information);
     tcase_add_test(tests, options_leave_parts_out);
     tcase_add_test(tests, engines_agree_and_nothing_else_changes);
