@@ -18,5 +18,19 @@ cpu_args = cc.get_supported_arguments(
   '-foptimize-sibling-calls',
 )
 
-cpu_lib = static_library('cpu', cpu_sources, c_args: strict_args + cpu_args, dependencies: base_dep)
+# This one file takes a minute to compile, and twice that with debug information.
+fused_lib = static_library(
+  'fused',
+  'engine/ops_fused.c',
+  c_args: strict_args + cpu_args + '-g0',
+  dependencies: base_dep,
+)
+
+cpu_lib = static_library(
+  'cpu',
+  cpu_sources,
+  c_args: strict_args + cpu_args,
+  dependencies: base_dep,
+  link_whole: fused_lib,
+)
 cpu_dep = declare_dependency(link_with: cpu_lib, dependencies: base_dep)

@@ -1,19 +1,25 @@
 #include "cpu/engine/fuse.h"
 
 #include "cpu/engine/kinds.h"
+#include "cpu/engine/shape.h"
+
+#include <math.h>
 
 G_STATIC_ASSERT(LONGEST_RUN == sizeof(uint64_t) && KINDS <= UINT8_MAX);
 
-static guint run_hash(const void *run)
+static guint run_hash(const void *key)
 {
+    const Run *run = key;
     uint64_t kinds = 0;
-    memcpy(&kinds, run, LONGEST_RUN);
-    return (guint)(kinds * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    memcpy(&kinds, run->kinds, LONGEST_RUN);
+    return (guint)((kinds + run->forwards * 31) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
 }
 
 static gboolean run_equal(const void *a, const void *b)
 {
-    return memcmp(a, b, LONGEST_RUN) == 0;
+    const Run *x = a;
+    const Run *y = b;
+    return memcmp(x->kinds, y->kinds, LONGEST_RUN) == 0 && x->forwards == y->forwards;
 }
 
 void fuser_init(Fuser *fuser)
@@ -32,37 +38,60 @@ void fuser_clear(Fuser *fuser)
     g_hash_table_unref(fuser->by_handler);
 }
 
-GByteArray *block_kinds(const Cpu *cpu, const Block *block)
+// Those of an op's digits that reach back at most `most` ops.
+static uint32_t digits_within(uint32_t digits, uint32_t most)
 {
-    const Op *end = block->slots[block->length - 1].next_op;
-    GByteArray *kinds = g_byte_array_sized_new((guint)(end - block->ops));
-    // The room of an Exit or a Skip never holds a handler's address.
-    for (const Op *op = block->ops; op < end; op++) {
-        const Run *run = g_hash_table_lookup(cpu->cache.fuser.by_handler, op->run);
-        g_byte_array_append(kinds, &(uint8_t){run ? run->kinds[0] : KIND_NONE}, 1);
+    for (uint32_t shift = 0; shift < FORWARD_BITS; shift += 3) {
+        if ((digits >> shift & 7) > most)
+            digits &= ~(7U << shift);
     }
-    return kinds;
+    return digits;
 }
 
-// Backwards, so that each op can take the run after which the fewest handlers follow.
-void fuse_ops(const Cpu *cpu, Block *block)
+static const Run *find_run(const Cpu *cpu, Run wanted, Forwards forwards)
 {
-    g_autoptr(GByteArray) kinds = block_kinds(cpu, block);
-    g_autofree uint32_t *handlers = g_new0(uint32_t, kinds->len + 1);
-    for (uint32_t i = kinds->len; i-- > 0;) {
-        Run wanted = {.kinds = {kinds->data[i]}};
-        handlers[i] = handlers[i + 1] + 1;
-        for (uint32_t last = 1; last < MIN(LONGEST_RUN, kinds->len - i); last++) {
-            if (wanted.kinds[0] == KIND_NONE || kinds->data[i + last] == KIND_NONE)
-                break;
-            wanted.kinds[last] = kinds->data[i + last];
-            if (handlers[i + last + 1] >= handlers[i])
-                continue;
-            const Run *run = g_hash_table_lookup(cpu->cache.fuser.by_kinds, &wanted);
-            if (run) {
-                block->ops[i].run = run->run;
-                handlers[i] = handlers[i + last + 1] + 1;
-            }
+    wanted.forwards = forwards;
+    return g_hash_table_lookup(cpu->cache.fuser.by_kinds, &wanted);
+}
+
+// Gives the first op the run that makes the way on from it cheapest, and gives that cost in
+// handlers. `rest[n]` is the same for the op n further on.
+static float fuse_first(const Cpu *cpu, const Shape *shapes, uint32_t count, const float *rest)
+{
+    const float not_taken = 0.6F;  // the chance at a fork
+    const float forwarding = 0.5F; // what it saves an op
+    float least = INFINITY;
+    float chance = 1;
+    float saved = 0;
+    Run wanted = {.run = NULL};
+    Forwards forwards = 0;
+    for (uint32_t n = 0; n < MIN(count, LONGEST_RUN) && shapes[n].kind != KIND_NONE; n++) {
+        wanted.kinds[n] = shapes[n].kind;
+        Forwards digits = digits_within(shapes[n].forwards, n);
+        if (digits) {
+            forwards |= digits << FORWARD_BITS * (n - 1);
+            saved += chance * forwarding;
+        }
+        chance *= kind_forks(shapes[n].kind) ? not_taken : 1;
+        float cost = 1 + chance * rest[n + 1];
+        const Run *run = cost - saved <= least ? find_run(cpu, wanted, forwards) : NULL;
+        if (run)
+            cost -= saved;
+        else if (forwards && cost <= least)
+            run = find_run(cpu, wanted, 0);
+        if (run) {
+            shapes->op->run = run->run;
+            least = cost;
         }
     }
+    return shapes->kind == KIND_NONE ? 1 + rest[1] : least;
+}
+
+// Backwards, since what is best for an op depends on those after it.
+void fuse_ops(const Cpu *cpu, Block *block)
+{
+    g_autoptr(GArray) shapes = block_shapes(cpu, block);
+    g_autofree float *costs = g_new0(float, shapes->len + 1);
+    for (uint32_t i = shapes->len; i-- > 0;)
+        costs[i] = fuse_first(cpu, &g_array_index(shapes, Shape, i), shapes->len - i, costs + i);
 }

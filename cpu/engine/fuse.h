@@ -12,7 +12,4 @@ typedef struct {
 void fuser_init(Fuser *fuser);
 void fuser_clear(Fuser *fuser);
 
-// The Kind of each op up to the end of the block's last instruction, fused or not.
-GByteArray *block_kinds(const Cpu *cpu, const Block *block);
-
 void fuse_ops(const Cpu *cpu, Block *block);

@@ -62,20 +62,21 @@
 #define SELECT_ON(X, cond) X(SELECT_##cond, COND_##cond)
 #define BRANCH_ON(X, cond) X(B_##cond, COND_##cond)
 #define EACH_SELECT_KIND(X) EACH_CONDITION(SELECT_ON, X)
-#define EACH_BRANCH_KIND(X) EACH_CONDITION(BRANCH_ON, X) X(B, COND_AL)
+#define EACH_BRANCH_KIND(X) EACH_CONDITION(BRANCH_ON, X)
 
 // X(name, unused): those of ops_call.c.
 #define POP_RETURN_OF(X, count) X(POP_RETURN_##count, 0)
 #define EACH_CALL_KIND(X)                                                                          \
     X(CALL, 0) X(TAIL_CALL, 0) X(INDIRECT_CALL, 0) X(RETURN, 0) EACH_COUNT(POP_RETURN_OF, X)
 
-// Those that go on with the next op, and those that may leave the block and so end a run.
+// Those that go on with the next op, those that may leave the block, and those that always do.
 #define EACH_STEP_KIND(X)                                                                          \
     EACH_ALU_KIND(X) EACH_TRANSFER_KIND(X) EACH_MULTIPLE_KIND(X) EACH_FP_KIND(X)                   \
     EACH_SELECT_KIND(X) X(LSL, 0) X(LSR, 0) X(MUL, 0) X(ADJUST_SP, 0) X(VLDR, 0) X(VSTR, 0)        \
     X(VLDR_F64, 0) X(VSTR_F64, 0) X(ASR, 0)
-#define EACH_EXIT_KIND(X) EACH_BRANCH_KIND(X) X(CBZ, 0) X(CBNZ, 0) EACH_CALL_KIND(X)
-#define EACH_KIND(X) EACH_STEP_KIND(X) EACH_EXIT_KIND(X)
+#define EACH_FORK_KIND(X) X(CBZ, 0) X(CBNZ, 0) EACH_BRANCH_KIND(X)
+#define EACH_EXIT_KIND(X) X(B, 0) EACH_CALL_KIND(X)
+#define EACH_KIND(X) EACH_STEP_KIND(X) EACH_FORK_KIND(X) EACH_EXIT_KIND(X)
 
 #define DECLARE(name, ...) OpHandler op_##name;
 EACH_KIND(DECLARE)
@@ -86,10 +87,30 @@ typedef enum { KIND_NONE, EACH_KIND(NUMBER) KINDS } Kind;
 #undef NUMBER
 // clang-format on
 
+// Whether it is one of EACH_FORK_KIND.
+static inline bool kind_forks(Kind kind)
+{
+    return kind >= KIND_CBZ && kind < KIND_B;
+}
+
+// How far on the next op of a run is: a fork's Exit lies in between.
+static inline uint32_t kind_room(Kind kind)
+{
+    return kind_forks(kind) ? 1 + EXIT_OPS : 1;
+}
+
 enum { LONGEST_RUN = 8 };
+
+// For each op of a run but the first, from the right, three octal digits for `d`, `n` and `m`. A
+// digit is how many ops back that input was worked out, or 0 to read it from its register. The
+// host takes some 8 cycles to read back what it has just stored, so the handler keeps it at hand.
+typedef uint64_t Forwards;
+
+enum { FORWARD_BITS = 9 }; // for an op
 
 typedef struct {
     uint8_t kinds[LONGEST_RUN]; // KIND_NONE after the last
+    Forwards forwards;
     OpHandler *run;
 } Run;
 

@@ -24,6 +24,16 @@ TEMPLATE uint32_t *reg(Cpu *cpu, uint8_t number)
     return &cpu->state.r[number];
 }
 
+// What the registers that an op names hold. The compiler drops the loads of those that go unused.
+typedef struct {
+    uint32_t d, n, m;
+} Inputs;
+
+TEMPLATE Inputs inputs_of(Cpu *cpu, const Op *op)
+{
+    return (Inputs){*reg(cpu, op->d), *reg(cpu, op->n), *reg(cpu, op->m)};
+}
+
 // The host address of `size` bytes that are aligned to `alignment` and in one page, or NULL.
 TEMPLATE uint8_t *page_lookup(const PageTable *table, uint32_t address, uint32_t size,
                               uint32_t alignment)

@@ -5,7 +5,7 @@
 
 TEMPLATE void alu(Cpu *cpu, Op *op, Opcode opcode, By by, bool setflags)
 {
-    do_alu(cpu, op, opcode, by, setflags);
+    do_alu(cpu, op, inputs_of(cpu, op), opcode, by, setflags);
     dispatch(cpu, op + 1);
 }
 
@@ -110,7 +110,7 @@ static Op data_processing_op(const Insn *insn, bool setflags)
 #define SHIFT(name, type, setflags)                                                                \
     HANDLER(op_##name)                                                                             \
     {                                                                                              \
-        go_on_if(cpu, op, do_shift_by_register(cpu, op, type, setflags));                          \
+        go_on_if(cpu, op, do_shift_by_register(cpu, op, inputs_of(cpu, op), type, setflags));      \
     }
 SHIFT(ROR, SHIFT_ROR, false)
 SHIFT(RRX, SHIFT_RRX, false)

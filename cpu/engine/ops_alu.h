@@ -18,22 +18,22 @@ typedef enum {
     OPERANDS,
 } By;
 
-TEMPLATE Shifted operand_of(Cpu *cpu, const Op *op, By by)
+TEMPLATE Shifted operand_of(const Cpu *cpu, const Op *op, uint32_t m, By by)
 {
     if (by == BY_IMMEDIATE || by == BY_ROTATED)
         return (Shifted){op->imm, by == BY_ROTATED ? (int32_t)op->imm < 0 : cpu->state.c};
     if (by == BY_REGISTER)
-        return (Shifted){*reg(cpu, op->m), cpu->state.c};
+        return (Shifted){m, cpu->state.c};
     if (by == BY_FIELD)
-        return (Shifted){rotate_right(*reg(cpu, op->m), op->s) & op->imm, cpu->state.c};
+        return (Shifted){rotate_right(m, op->s) & op->imm, cpu->state.c};
     if (op->s < 1 || op->s > 31)
         __builtin_unreachable();
-    return shift_c(*reg(cpu, op->m), (ShiftType)by, op->s, cpu->state.c);
+    return shift_c(m, (ShiftType)by, op->s, cpu->state.c);
 }
 
-TEMPLATE bool do_alu(Cpu *cpu, const Op *op, Opcode opcode, By by, bool setflags)
+TEMPLATE bool do_alu(Cpu *cpu, const Op *op, Inputs in, Opcode opcode, By by, bool setflags)
 {
-    Sum result = data_processing(&cpu->state, opcode, *reg(cpu, op->n), operand_of(cpu, op, by));
+    Sum result = data_processing(&cpu->state, opcode, in.n, operand_of(cpu, op, in.m, by));
     if (!opcode_is_compare(opcode))
         *reg(cpu, op->d) = result.value;
     if (setflags)
@@ -42,10 +42,10 @@ TEMPLATE bool do_alu(Cpu *cpu, const Op *op, Opcode opcode, By by, bool setflags
 }
 
 // `s` is the register that has the amount.
-TEMPLATE bool do_shift_by_register(Cpu *cpu, const Op *op, ShiftType type, bool setflags)
+TEMPLATE bool do_shift_by_register(Cpu *cpu, const Op *op, Inputs in, ShiftType type, bool setflags)
 {
     uint32_t amount = type == SHIFT_RRX ? 1 : *reg(cpu, op->s) & 0xFF;
-    Shifted result = shift_c(*reg(cpu, op->m), type, amount, cpu->state.c);
+    Shifted result = shift_c(in.m, type, amount, cpu->state.c);
     *reg(cpu, op->d) = result.value;
     if (setflags) {
         write_nz(&cpu->state, result.value);
@@ -54,14 +54,14 @@ TEMPLATE bool do_shift_by_register(Cpu *cpu, const Op *op, ShiftType type, bool 
     return true;
 }
 
-TEMPLATE bool do_multiply(Cpu *cpu, const Op *op)
+TEMPLATE bool do_multiply(Cpu *cpu, const Op *op, Inputs in)
 {
-    *reg(cpu, op->d) = *reg(cpu, op->n) * *reg(cpu, op->m);
+    *reg(cpu, op->d) = in.n * in.m;
     return true;
 }
 
-TEMPLATE bool do_select(Cpu *cpu, const Op *op, bool holds)
+TEMPLATE bool do_select(Cpu *cpu, const Op *op, Inputs in, bool holds)
 {
-    *reg(cpu, op->d) ^= (*reg(cpu, op->d) ^ *reg(cpu, op->m)) & -(uint32_t)holds;
+    *reg(cpu, op->d) = in.d ^ ((in.d ^ in.m) & -(uint32_t)holds);
     return true;
 }

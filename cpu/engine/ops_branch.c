@@ -46,7 +46,7 @@ static const struct {
 HANDLER(op_far_jump)
 {
     *reg(cpu, LR) = op->imm;
-    jump_if(cpu, op, true);
+    jump(cpu, op);
 }
 
 // `imm` is the table's address.

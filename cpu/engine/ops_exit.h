@@ -23,10 +23,8 @@ TEMPLATE void exit_count(Cpu *cpu, Exit *exit)
 // Takes the branch the slow way, and tries to make that the last time.
 __attribute__((cold)) OpHandler op_unlinked;
 
-TEMPLATE void jump_if(Cpu *cpu, Op *op, bool taken)
+TEMPLATE void jump(Cpu *cpu, Op *op)
 {
-    if (!taken)
-        return dispatch(cpu, op + 1 + EXIT_OPS);
     Exit *exit = exit_of(op);
     Block *next = exit->target;
     if (!exit_fits(cpu, exit, next))

@@ -14,12 +14,11 @@ static inline At addressing_of(const Insn *insn)
     return !insn->wback ? AT_OFFSET : insn->index ? AT_PRE : AT_POST;
 }
 
-TEMPLATE uint32_t address_of(Cpu *cpu, const Op *op, At at)
+TEMPLATE uint32_t address_of(const Op *op, Inputs in, At at)
 {
-    uint32_t base = *reg(cpu, op->n);
     if (at == AT_INDEX)
-        return base + (*reg(cpu, op->m) << op->s);
-    return at == AT_POST ? base : base + op->imm;
+        return in.n + (in.m << op->s);
+    return at == AT_POST ? in.n : in.n + op->imm;
 }
 
 TEMPLATE void write_base(Cpu *cpu, const Op *op, At at, uint32_t address)
@@ -30,9 +29,9 @@ TEMPLATE void write_base(Cpu *cpu, const Op *op, At at, uint32_t address)
 
 // These give false, with nothing changed, if the page table does not serve. A size of 8 is a pair,
 // whose second register is `m`.
-TEMPLATE bool do_load(Cpu *cpu, const Op *op, uint32_t size, bool is_signed, At at)
+TEMPLATE bool do_load(Cpu *cpu, const Op *op, Inputs in, uint32_t size, bool is_signed, At at)
 {
-    uint32_t address = address_of(cpu, op, at);
+    uint32_t address = address_of(op, in, at);
     uint32_t each = MIN(size, 4);
     const uint8_t *host = page_lookup(&cpu->space.read, address, size, each);
     if (host == NULL)
@@ -44,16 +43,17 @@ TEMPLATE bool do_load(Cpu *cpu, const Op *op, uint32_t size, bool is_signed, At 
     return true;
 }
 
-TEMPLATE bool do_store(Cpu *cpu, const Op *op, uint32_t size, bool is_signed G_GNUC_UNUSED, At at)
+TEMPLATE bool do_store(Cpu *cpu, const Op *op, Inputs in, uint32_t size,
+                       bool is_signed G_GNUC_UNUSED, At at)
 {
-    uint32_t address = address_of(cpu, op, at);
+    uint32_t address = address_of(op, in, at);
     uint32_t each = MIN(size, 4);
     uint8_t *host = page_lookup(&cpu->space.write, address, size, each);
     if (host == NULL)
         return false;
-    host_store(host, each, *reg(cpu, op->d));
+    host_store(host, each, in.d);
     if (size == 8)
-        host_store(host + 4, 4, *reg(cpu, op->m));
+        host_store(host + 4, 4, in.m);
     write_base(cpu, op, at, address);
     return true;
 }

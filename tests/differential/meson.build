@@ -35,4 +35,9 @@ test_programs += [
     'sources': files('describe.c', 'test_corners.c'),
     'deps': [snippet_dep],
   },
+  {
+    'name': 'differential/shapes',
+    'sources': files('test_shapes.c'),
+    'deps': [snippet_dep],
+  },
 ]

@@ -1,13 +1,13 @@
 #include "tests/bench/fusion/stretches.h"
 
-#include "cpu/engine/kinds.h"
+#include "cpu/engine/shape.h"
 
 #include <stdio.h>
 
 #define NAME(name, ...) [KIND_##name] = #name,
 static const char *const names[KINDS] = {EACH_KIND(NAME)};
 
-// No way out lies within a stretch, so it ran as often as those from its end on were taken.
+// An op ran as often as the ways out at or after it were taken.
 static uint64_t times_reached(const Block *block, const Op *op)
 {
     uint64_t times = block->fall ? block->fall->count : 0;
@@ -18,15 +18,17 @@ static uint64_t times_reached(const Block *block, const Op *op)
     return times;
 }
 
-static void print_block(const Cpu *cpu, const Block *block)
+static void print_block(const Cpu *cpu, Block *block)
 {
-    g_autoptr(GByteArray) kinds = block_kinds(cpu, block);
-    for (uint32_t i = 0; i < kinds->len; i++) {
-        if (kinds->data[i] == KIND_NONE)
-            continue;
-        if (i == 0 || kinds->data[i - 1] == KIND_NONE)
-            printf("\nstretch %" G_GUINT64_FORMAT, times_reached(block, &block->ops[i]));
-        printf(" %s", names[kinds->data[i]]);
+    g_autoptr(GArray) shapes = block_shapes(cpu, block);
+    bool in_stretch = false;
+    for (uint32_t i = 0; i < shapes->len; i++) {
+        const Shape *shape = &g_array_index(shapes, Shape, i);
+        uint64_t times = shape->kind == KIND_NONE ? 0 : times_reached(block, shape->op);
+        if (times > 0)
+            printf("%s %s %03o %" G_GUINT64_FORMAT, in_stretch ? "" : "\nstretch",
+                   names[shape->kind], shape->forwards, times);
+        in_stretch = times > 0;
     }
 }
 

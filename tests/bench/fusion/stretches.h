@@ -3,6 +3,6 @@
 
 #include "cpu/cpu.h"
 
-// Prints each stretch of ops that could share a handler: "stretch", how often it ran, and its
-// kinds.
+// Prints each stretch of ops that could share a handler: "stretch", then each op's kind, its
+// digits of Forwards, and how often it ran.
 void print_stretches(const Cpu *cpu);
