@@ -21,6 +21,20 @@ static const Scenario scenarios[] = {
      CODE(int main(void) { REG(0x40021004) = 14 << 18 | 8 << 4 | 2; int early = REG(0x40021004) & 12;
                            REG(0x42420060) = 1; return early; }), STM32, F1,
      .says = {"at 32 MHz, 0 wait states"}},
+    {"the F103's PLL keeps its settings while it is on, and the bus prescaler does not",
+     CODE(int main(void) { f1_run_at_72_mhz(); REG(0x40021004) = 2 << 18 | 1 << 17 | 8 << 4 | 2;
+                           return REG(0x40021004) >> 16; }), STM32, F1,
+     .status = 7 << 2 | 1, .says = {"at 36 MHz"}},
+    {"so does the F407's",
+     CODE(int main(void) { f4_run_at_168_mhz(); REG(0x40023804) = 1 << 16 | 192 << 6 | 16; return 0; }),
+     STM32, F4, .says = {"at 168 MHz"}},
+    {"once it is off they change, but for the input that PLLI2S shares: 8 MHz / 8 * 192 / 4",
+     CODE(int main(void) { f4_run_at_168_mhz(); REG(0x40023808) = 0; REG(0x40023800) ^= 1 << 24 | 1 << 26;
+                           REG(0x40023804) = 1 << 16 | 192 << 6 | 4; REG(0x40023800) |= 1 << 24;
+                           REG(0x40023808) = 2; return 0; }), STM32, F4, .says = {"at 48 MHz"}},
+    {"the oscillator behind the PLL in use stays on, and the other goes off",
+     CODE(int main(void) { f4_run_at_168_mhz(); REG(0x40023800) = 0;
+                           return REG(0x40023800) != (3 << 24 | 3 << 16); }), STM32, F4, .status = 0},
     {"options overrule the firmware", CODE(int main(void) { f4_run_at_168_mhz(); return 0; }), STM32,
      F4 "--clock 30MHz --wait-states 1", .says = {"at 30 MHz, 1 wait state,"}},
     {"semihosting time and --irq follow the clock: 20 ms at 16 MHz, then 50 ms at 168 MHz",

@@ -3,8 +3,8 @@
 #include "emu/devices/stm32/bus.h"
 
 enum { CR = 0x00, F4_PLLCFGR = 0x04, WORDS = 0x88 / 4 };
-enum { CR_HSION = 1 << 0, CR_HSEON = 1 << 16, CR_PLLON = 1 << 24 };
-enum { CR_ENABLES = CR_HSION | CR_HSEON | CR_PLLON | 1 << 26 | 1 << 28 };
+enum { CR_HSION = 1 << 0, CR_HSEON = 1 << 16, CR_PLLON = 1 << 24, CR_PLLI2SON = 1 << 26 };
+enum { CR_ENABLES = CR_HSION | CR_HSEON | CR_PLLON | CR_PLLI2SON | 1 << 28 };
 enum { CFGR_SW = 3, CFGR_SWS_SHIFT = 2, CFGR_HPRE_SHIFT = 4 };
 enum { SOURCE_HSI, SOURCE_HSE, SOURCE_PLL };
 enum { LOW_SPEED_ON = 1, CSR_RMVF = 1 << 24, CIR_INTERRUPTS = 0x7F00 };
@@ -20,7 +20,8 @@ typedef struct {
     struct {
         uint32_t offset, bus, slots; // `slots` are the bits that stand for their place on the bus
     } resets[3];
-    uint32_t pll_source, pll_from_hse; // a register and its bit
+    uint32_t pll_source, pll_from_hse;      // a register and its bit
+    uint32_t pll_settings, shared_settings; // its bits that the PLL uses, and that PLLI2S does too
     uint64_t (*pll_hz)(const Rcc *rcc, uint64_t input_hz, bool from_hse);
     Rcc at_reset;
 } Family;
@@ -51,6 +52,7 @@ static const Family f1 = {
     .resets = {{0x10, APB1_BASE, UINT32_MAX}, {0x0C, APB2_BASE, UINT32_MAX}},
     .pll_source = 0x04,
     .pll_from_hse = 1 << 16,
+    .pll_settings = 0x003F0000, // PLLMUL, PLLXTPRE and PLLSRC
     .pll_hz = f1_pll_hz,
     .at_reset.r = {[CR] = 0x83, [0x14 / 4] = 0x14, [0x24 / 4] = 0x0C000000},
 };
@@ -68,6 +70,8 @@ static const Family f4 = {
                {0x10, AHB1_BASE, 0x17FF}},
     .pll_source = F4_PLLCFGR,
     .pll_from_hse = 1 << 22,
+    .pll_settings = 0x00437FFF,    // PLLSRC, PLLP, PLLN and PLLM
+    .shared_settings = 0x0040003F, // PLLSRC and PLLM
     .pll_hz = f4_pll_hz,
     .at_reset.r = {[CR] = 0x83,
                    [F4_PLLCFGR / 4] = 0x24003010,
@@ -109,13 +113,22 @@ static uint32_t apb_divider(uint32_t ppre)
     return ppre & 4 ? 2U << (ppre & 3) : 1;
 }
 
+static uint32_t source_in_use(const Family *family, const Rcc *rcc)
+{
+    return rcc->r[family->cfgr / 4] >> CFGR_SWS_SHIFT & CFGR_SW;
+}
+
+static uint32_t pll_input(const Family *family, const Rcc *rcc)
+{
+    return rcc->r[family->pll_source / 4] & family->pll_from_hse ? SOURCE_HSE : SOURCE_HSI;
+}
+
 static void drive_clocks(Device *device, uint32_t source)
 {
     const Family *family = family_of(device);
     const Rcc *rcc = device->state;
     uint32_t cfgr = rcc->r[family->cfgr / 4];
-    bool pll_from_hse = rcc->r[family->pll_source / 4] & family->pll_from_hse;
-    bool from_hse = source == SOURCE_HSE || (source == SOURCE_PLL && pll_from_hse);
+    bool from_hse = (source == SOURCE_PLL ? pll_input(family, rcc) : source) == SOURCE_HSE;
     uint64_t hz = from_hse ? device->config.clock_hz : family->hsi_hz;
     if (source == SOURCE_PLL)
         hz = family->pll_hz(rcc, hz, from_hse);
@@ -134,7 +147,7 @@ static void settle(Device *device)
     const Family *family = family_of(device);
     uint32_t *r = ((Rcc *)device->state)->r;
     uint32_t *cfgr = &r[family->cfgr / 4];
-    uint32_t source = *cfgr >> CFGR_SWS_SHIFT & CFGR_SW;
+    uint32_t source = source_in_use(family, device->state);
     if (r[CR] & source_enable(*cfgr & CFGR_SW))
         source = *cfgr & CFGR_SW;
     *cfgr = (*cfgr & ~(CFGR_SW << CFGR_SWS_SHIFT)) | source << CFGR_SWS_SHIFT;
@@ -167,11 +180,25 @@ static void reset_peripherals(Device *device, uint32_t bus, uint32_t slots)
     }
 }
 
+// A PLL keeps its settings while it is on, and its oscillator too while it clocks the system.
+static uint32_t read_only_bits(const Family *family, const Rcc *rcc, uint32_t offset)
+{
+    uint32_t cr = rcc->r[CR];
+    uint32_t bits = offset == family->cfgr ? CFGR_SW << CFGR_SWS_SHIFT : 0;
+    if (offset == family->pll_source && cr & CR_PLLON)
+        bits |= family->pll_settings;
+    if (offset == family->pll_source && cr & CR_PLLI2SON)
+        bits |= family->shared_settings;
+    if (offset == CR && source_in_use(family, rcc) == SOURCE_PLL)
+        bits |= cr & source_enable(pll_input(family, rcc));
+    return bits;
+}
+
 static bool rcc_write(Device *device, uint32_t offset, uint32_t value)
 {
     const Family *family = family_of(device);
     uint32_t *word = &((Rcc *)device->state)->r[offset / 4];
-    uint32_t read_only = offset == family->cfgr ? CFGR_SW << CFGR_SWS_SHIFT : 0;
+    uint32_t read_only = read_only_bits(family, device->state, offset);
     if (offset == family->cir)
         return !(value & CIR_INTERRUPTS);
     *word = (device_merge(device, *word, value) & ~read_only) | (*word & read_only);
