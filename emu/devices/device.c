@@ -9,6 +9,19 @@ Cpu *device_cpu(const Device *device)
     return device->hardware->cpu;
 }
 
+static bool is_flash(const Board *board, const Area *area)
+{
+    if (area && area->kind == AREA_ALIAS)
+        area = board_area_at(board, area->target);
+    return area && area->kind == AREA_FLASH;
+}
+
+bool device_is_flash(const Device *device, uint32_t address)
+{
+    const Board *board = device->hardware->board;
+    return is_flash(board, board_area_at(board, address));
+}
+
 uint64_t device_ticks(const Device *device)
 {
     uint64_t now = cpu_now(device_cpu(device));
@@ -62,8 +75,7 @@ void device_set_flash_speed(Device *device, MemorySpeed speed)
     device->hardware->state->wait_states = speed.wait_states;
     for (unsigned i = 0; i < board->areas->len; i++) {
         const Area *area = &g_array_index(board->areas, Area, i);
-        const Area *memory = area->kind == AREA_ALIAS ? board_area_at(board, area->target) : area;
-        if (memory && memory->kind == AREA_FLASH)
+        if (is_flash(board, area))
             cpu_set_memory_speed(device_cpu(device), area->base, area->size, speed);
     }
 }

@@ -70,6 +70,9 @@ const DeviceType *device_type_find(const char *name, GError **error);
 
 Cpu *device_cpu(const Device *device);
 
+// Whether the board has flash at the address, or an alias of it.
+bool device_is_flash(const Device *device, uint32_t address);
+
 // Ticks of the device's own clock since the run began, and the guest time at which one comes.
 uint64_t device_ticks(const Device *device);
 uint64_t device_time_of_tick(const Device *device, uint64_t tick);

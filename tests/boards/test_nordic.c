@@ -47,6 +47,17 @@ static const Scenario scenarios[] = {
     {"a page of flash is written and erased",
      CODE(int main(void) { REG(0x4001E504) = 1; REG(0x8000) = REG(0x9000) = 7; REG(0x9000) = 13; REG(0x4001E504) = 2;
         REG(0x4001E508) = 0x8000; return REG(0x8000) + REG(0x9000) + REG(0xA000); }), CHIP, NRF52, .status = 3},
+    {"erasing leaves RAM alone, at either of its addresses",
+     CODE(int main(void) { REG(0x20020000) = 1; REG(0x20021000) = 2; REG(0x4001E504) = 2;
+        REG(0x4001E508) = 0x20020000; REG(0x4001E508) = 0x00821000;
+        return REG(0x20020000) + REG(0x20021000); }), CHIP, "--board nrf52840", .status = 3},
+    {"erasing what is not flash is not modelled",
+     CODE(int main(void) { REG(0x4001E504) = 2; REG(0x4001E508) = 0x20020000; return 0; }), CHIP, NRF52,
+     .status = 125, .reason = "unsupported", .says = {"write to", "0x4001e508"}},
+    {"EasyDMA does not write to flash",
+     AT(0x40002000) CODE(int main(void) { R(0x500) = 8; R(0x524) = 0x10000000; R(0x534) = 0x8000;
+        R(0x538) = 1; R(0) = 1; await(0x110); return REG(0x8000) != UINT32_MAX; }), CHIP, NRF52,
+     "printf a", .status = 0},
     {"flash is not modelled while it is read-only",
      CODE(int main(void) { REG(0x4001E504) = 0; REG(0x8000) = 5; }), CHIP, NRF52, .status = 125,
      .reason = "unsupported", .says = {"write to 0x00008000"}},

@@ -14,17 +14,24 @@ static bool nvmc_read(Device *device, uint32_t offset, uint32_t *value)
     return offset == READY || offset == READYNEXT || offset == CONFIG;
 }
 
+// What a chip does with a page that is not flash is undefined, so that counts as unmodelled.
+static bool erase_page(Device *device, uint32_t address)
+{
+    uint32_t size = device->type == &device_nrf51_nvmc ? NRF51_PAGE : NRF52_PAGE;
+    uint32_t page = address & -size;
+    uint8_t erased[NRF52_PAGE];
+    memset(erased, 0xFF, size);
+    return device_is_flash(device, page) && device_is_flash(device, page + size - 1) &&
+           cpu_poke(device_cpu(device), page, erased, size);
+}
+
 static bool nvmc_write(Device *device, uint32_t offset, uint32_t value)
 {
     uint32_t *config = device->state;
     if (offset == CONFIG)
         *config = value;
-    if (offset == ERASEPAGE && *config == CONFIG_ERASE) {
-        uint32_t size = device->type == &device_nrf51_nvmc ? NRF51_PAGE : NRF52_PAGE;
-        uint8_t erased[NRF52_PAGE];
-        memset(erased, 0xFF, size);
-        cpu_poke(device_cpu(device), value & -size, erased, size);
-    }
+    if (offset == ERASEPAGE && *config == CONFIG_ERASE)
+        return erase_page(device, value);
     return offset == CONFIG || offset == ERASEPAGE;
 }
 

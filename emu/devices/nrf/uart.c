@@ -185,7 +185,9 @@ static Receiver uart_receiver(const Device *device)
 
 static void receive_into_buffer(Device *device, Uart *uart, uint8_t byte)
 {
-    cpu_poke(device_cpu(device), uart->buffer + uart->received++, &byte, 1);
+    uint32_t address = uart->buffer + uart->received++;
+    if (!device_is_flash(device, address))
+        cpu_poke(device_cpu(device), address, &byte, 1);
     if (uart->received < uart->room)
         return;
     close_buffer(uart);
