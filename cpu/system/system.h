@@ -80,8 +80,8 @@ typedef struct {
     uint32_t interrupted_sp; // before any frame was pushed
     uint32_t frame_bytes;    // with padding and room for lazy saving; 0 on classic cores
     bool saved_fp;           // floating-point registers were really stored
-    // It takes the place of the handler that was returning, and the three fields about the
-    // interrupted code are not used. No return is reported for that handler.
+    // It takes the place of the handler that was returning, for which no return is reported. The
+    // interrupted PC and SP are then that handler's, as a forged frame may have hidden its entry.
     bool tail_chained;
 } ExceptionEntry;
 

@@ -138,6 +138,8 @@ void m_exception_return(Cpu *cpu)
     }
 
     // Tail-chaining: an exception that was waiting, or the fault just raised, takes the frame over.
-    enter_handler(cpu, exc_return, &(ExceptionEntry){.tail_chained = true});
+    ExceptionEntry entry = {
+        .interrupted_pc = state->pc, .interrupted_sp = state->r[SP], .tail_chained = true};
+    enter_handler(cpu, exc_return, &entry);
     cpu->attention = true; // taking SysTick brings its next event forward
 }
