@@ -13,6 +13,7 @@ static const struct {
     {"cortex-m0", "MSR(msp, NOTHING_HERE); DO(\"svc 0\")", CRASHED, "storing the exception frame"},
     {"cortex-m4", "SET(VTOR, NOTHING_HERE); DO(\"svc 0\")", CRASHED, "reading the vector table"},
     {"cortex-m33", "MSR(msp_ns, 0)", UNSUPPORTED, "TrustZone"},
+    {"cortex-m23", "MRS(control_ns)", UNSUPPORTED, "TrustZone"},
     {"arm926ej-s", "MCR(SCTLR, MRC(SCTLR) | 1)", UNSUPPORTED, "MMU"},
     {"arm926ej-s", "MCR(SCTLR, MRC(SCTLR) | 1 << 7)", UNSUPPORTED, "big-endian"},
     {"arm1176jzf-s", "DO(\"setend be\")", UNSUPPORTED, "big-endian"},

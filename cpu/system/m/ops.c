@@ -11,7 +11,6 @@
 enum {
     SYSM_WITH_IPSR = 1 << 0,
     SYSM_WITHOUT_APSR = 1 << 2,
-    SYSM_NON_SECURE = 1 << 7,
     MSR_MASK_G = 1 << 0,
     MSR_MASK_NZCVQ = 1 << 1,
     BKPT_SEMIHOSTING = 0xAB,
@@ -64,11 +63,6 @@ static void reset(Cpu *cpu, const CpuBoot *boot)
     state->thumb = entry & 1;
 }
 
-static bool is_non_secure_register(const Cpu *cpu, const Insn *insn)
-{
-    return insn->imm & SYSM_NON_SECURE && core_has(cpu->core, FEATURE_SECURITY);
-}
-
 static Outcome execute_mrs(Cpu *cpu, const Insn *insn)
 {
     const CpuState *state = &cpu->state;
@@ -77,8 +71,6 @@ static Outcome execute_mrs(Cpu *cpu, const Insn *insn)
     if (sysm < SYSM_MSP) // the EPSR reads as 0
         value = (sysm & SYSM_WITHOUT_APSR ? 0 : apsr_read(state)) |
                 (sysm & SYSM_WITH_IPSR ? state->system.m.ipsr : 0);
-    else if (is_non_secure_register(cpu, insn))
-        return cpu_unsupported(cpu, "TrustZone");
     else if (state->privileged || sysm == SYSM_CONTROL)
         value = m_read_special(cpu, sysm);
     return write_result(cpu, insn, value);
@@ -92,8 +84,6 @@ static Outcome execute_msr(Cpu *cpu, const Insn *insn)
         uint32_t fields = (insn->mask & MSR_MASK_NZCVQ ? PSR_NZCV | PSR_Q : 0) |
                           (insn->mask & MSR_MASK_G ? PSR_GE : 0);
         apsr_write(cpu, value, sysm & SYSM_WITHOUT_APSR ? 0 : fields);
-    } else if (is_non_secure_register(cpu, insn)) {
-        return cpu_unsupported(cpu, "TrustZone");
     } else if (cpu->state.privileged) {
         m_write_special(cpu, sysm, value);
     }
