@@ -2,6 +2,8 @@
 #include "cpu/bits.h"
 #include "cpu/timing/table.h"
 
+#include <glib.h>
+
 // ARM7 multiplies by 8 bits of R[m] a cycle, until the rest are all zeros or, if signed, all ones.
 static uint32_t further_bytes(const Insn *insn, uint32_t m)
 {
@@ -42,7 +44,7 @@ static uint32_t further_quotient_bits(const Insn *insn, uint32_t n, uint32_t m)
         return 0;
     uint32_t dividend_zeros = count_leading_zeros(insn->is_signed && n >> 31 ? -n : n);
     uint32_t divisor_zeros = count_leading_zeros(insn->is_signed && m >> 31 ? ~m : m);
-    return divisor_zeros < dividend_zeros ? 1 : 3 + (divisor_zeros - dividend_zeros) / 4;
+    return divisor_zeros < dividend_zeros ? 1 : 3 + MIN(divisor_zeros - dividend_zeros, 31) / 4;
 }
 
 bool depends_on_operands(const CoreTiming *timing, const Insn *insn)

@@ -116,6 +116,7 @@ static const Rule arithmetic[] = {
     {M3, "udiv r6, r4, r5", {5}, OPERANDS(7, 7)},
     {M4, "udiv r6, r4, r5", {12}, OPERANDS(-1, 1)},
     {M4, "sdiv r6, r4, r5", {7}, OPERANDS(-256, 1)},
+    {M4, "sdiv r6, r4, r5", {12}, OPERANDS(0x80000000, -1)}, // the most that the TRM allows
 
     {M4, "vadd.f32 s0, s1, s2; vmul.f32 s3, s1, s2", {2}},
     {M4, "vadd.f32 s0, s1, s2; vmul.f32 s3, s0, s2", {2, 0, 1}},
