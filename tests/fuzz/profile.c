@@ -61,12 +61,24 @@ static char *new_value(const Edit *edit, const char *table, const char *column)
     }
 }
 
-static char *statement_for(const Edit *edit)
+static const Table *table_of(const Edit *edit)
 {
     size_t tables = 1;
     while (store_tables[tables].name)
         tables++;
-    const Table *table = &store_tables[edit->table % tables];
+    return &store_tables[edit->table % tables];
+}
+
+// A profile from an earlier release lacks the tables that were added since.
+static bool has_table(sqlite3 *db, const Table *table)
+{
+    return sqlite3_table_column_metadata(db, NULL, table->name, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
+}
+
+static char *statement_for(const Edit *edit)
+{
+    const Table *table = table_of(edit);
     g_autofree char *list = table_column_list(table, false);
     g_auto(GStrv) columns = g_strsplit(list, ", ", -1);
     const char *column = columns[1 + edit->column % (g_strv_length(columns) - 1)];
@@ -92,7 +104,7 @@ static void edit_rows(const char *path, const Edit *edits, size_t count)
     g_assert_true(sqlite3_open(path, &db) == SQLITE_OK);
     sqlite3_exec(db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
     for (size_t i = 0; i < count; i++) {
-        if (edits[i].kind % EDIT_KINDS == EDIT_FILE)
+        if (edits[i].kind % EDIT_KINDS == EDIT_FILE || !has_table(db, table_of(&edits[i])))
             continue;
         g_autofree char *statement = statement_for(&edits[i]);
         if (sqlite3_exec(db, statement, NULL, NULL, NULL) != SQLITE_OK)
