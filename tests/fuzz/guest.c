@@ -19,7 +19,6 @@ typedef struct {
 enum { GAP_SIZE = 1024, RAM_SIZE = 0x2000, M_PROFILE_RAM = 0x20000000, CLASSIC_RAM = 0x10000 };
 
 static const char gap_mark[] = "the gap";
-static const char secret[] = "not for the firmware";
 
 static const char *const extra_options[8] = {
     "--timeline",   "--lr-sample 37",   "--measure part0 --measure part1",
@@ -71,7 +70,7 @@ static void hash_output(void *hash, const char *bytes, size_t size)
     *(uint64_t *)hash = hash_bytes(*(uint64_t *)hash + size, bytes, MIN(size, 64));
 }
 
-static void describe_end(GString *text, Machine *machine, const Core *core)
+static void describe_end(GString *text, Machine *machine, const Core *core, const char *secret)
 {
     const Ending *ending = machine_ending(machine);
     g_string_append_printf(text, "status %d: %s\n", ending->status, ending->message);
@@ -87,7 +86,8 @@ static void describe_end(GString *text, Machine *machine, const Core *core)
 }
 
 // NULL if the options do not suit the core.
-static char *run_on(const char *engine, const char *shared_options, const Core *core)
+static char *run_on(const char *engine, const char *shared_options, const Core *core,
+                    const char *secret)
 {
     make_root(engine);
     g_autofree char *command =
@@ -105,7 +105,7 @@ static char *run_on(const char *engine, const char *shared_options, const Core *
         continue;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "output %" G_GINT64_MODIFIER "x\n", output);
-    describe_end(text, machine, core);
+    describe_end(text, machine, core, secret);
     return g_string_free(text, FALSE);
 }
 
@@ -132,15 +132,17 @@ bool fuzz_guest(GBytes *input)
     const Core *core = core_get((CoreId)(settings->core % CORE_COUNT));
     g_autofree char *options = options_for(settings, core);
     write_firmware("guest.elf", core, input);
-    g_autoptr(GBytes) outside = g_bytes_new_static(secret, sizeof secret);
+    // libFuzzer would learn a fixed text from the search for it, and put it in the input.
+    g_autofree char *secret = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, input);
+    g_autoptr(GBytes) outside = g_bytes_new_static(secret, strlen(secret));
     write_file("outside", outside);
 
-    g_autofree char *expected = run_on("step", options, core);
+    g_autofree char *expected = run_on("step", options, core, secret);
     if (!expected)
         return false;
     const char *const engines[] = {"interpreter", "eager"};
     for (int i = 0; i < 1 + cpu_engine_available(ENGINE_NATIVE); i++) {
-        g_autofree char *found = run_on(engines[i], options, core);
+        g_autofree char *found = run_on(engines[i], options, core, secret);
         compare(expected, found, engines[i], options);
     }
     g_autoptr(GBytes) afterwards = read_file("outside");
