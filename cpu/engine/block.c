@@ -120,6 +120,12 @@ static void add_up_costs(const Cpu *cpu, Block *block)
     }
 }
 
+// The first half of a BL stands alone only as long as no second half follows it.
+static uint32_t bytes_decoded(const Block *block)
+{
+    return block->bytes + (block->slots[block->length - 1].insn.op == OP_BL_PREFIX ? 2 : 0);
+}
+
 Block *block_translate(Cpu *cpu)
 {
     const CpuState *state = &cpu->state;
@@ -144,7 +150,7 @@ Block *block_translate(Cpu *cpu)
         block->arguments = values_arguments(&cpu->values, block->procedure);
     add_up_costs(cpu, block);
     block->needs = block->breakpoint ? BLOCK_NEVER_FITS : block->most_cycles;
-    code_watch(cpu, state->pc, block->bytes, block);
+    code_watch(cpu, state->pc, bytes_decoded(block), block);
 
     Op *end = block->ops;
     if (cpu->config.engine != ENGINE_STEP) {
