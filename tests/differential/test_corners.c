@@ -179,19 +179,28 @@ START_TEST(endless_rewriting_stops_at_the_same_instruction)
 }
 END_TEST
 
-static void run_to_the_end(Cpu *cpu, uint32_t variant G_GNUC_UNUSED)
-{
-    ck_assert(snippet_finish(cpu));
-}
-
-// A function in RAM is the first half of a BL, a NOP and `bx r6`. Then the NOP becomes the second
-// half, and the two are one instruction.
+// A function of the image is the first half of a BL, a NOP and `bx r6`. Then the NOP becomes the
+// second half, and the two are one instruction.
 START_TEST(half_a_bl_is_joined_by_a_half_that_is_written_later)
 {
-    compare_engines("arm7tdmi", "ldr r4, =0x46C0F000; ldr r5, =0x4730; ldr r7, =0xF800",
-                    "stm r0, {r4, r5}; add r1, r0, #1; adr r6, 1f; bx r1;"
-                    "1: strh r7, [r0, #2]; adr r6, end; bx r1",
-                    run_to_the_end, 1);
+    g_autoptr(GBytes) image =
+        snippet_assemble("arm7tdmi", "ldr r4, =0x46C0F000; ldr r5, =0x4730; ldr r7, =0xF800",
+                         "stm r0, {r4, r5}; add r1, r0, #1; adr r6, 1f; bx r1;"
+                         "1: strh r7, [r0, #2]; adr r6, end; bx r1");
+    CpuConfig config = {
+        .core = core_find("arm7tdmi"),
+        .engine = (Engine)_i,
+        .hot_entries = 1,
+        .procedures = &(CpuProcedure){.entry = SNIPPET_RAM},
+        .procedure_count = 1,
+        .ranges = &(CpuRange){SNIPPET_RAM, SNIPPET_RAM + 8, 0},
+        .range_count = 1,
+    };
+    g_autoptr(Cpu) cpu = snippet_load_with(&config, image);
+    snippet_start(cpu);
+    uint64_t before = cpu_state(cpu)->clock.instructions;
+    ck_assert(snippet_finish(cpu));
+    ck_assert_uint_eq(cpu_state(cpu)->clock.instructions - before, 4 + 3 + 3 + 2);
 }
 END_TEST
 
@@ -228,7 +237,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(shared, each_operation_of_a_block_rounds_as_fpscr_says, 0,
                         G_N_ELEMENTS(rounding_modes));
     TCase *rewriting = test_case(suite, "rewriting");
-    tcase_add_test(rewriting, half_a_bl_is_joined_by_a_half_that_is_written_later);
+    tcase_add_loop_test(rewriting, half_a_bl_is_joined_by_a_half_that_is_written_later, ENGINE_STEP,
+                        ENGINE_NATIVE + 1);
     TCase *growth = test_case(suite, "growth");
     tcase_add_loop_test(growth, endless_rewriting_stops_at_the_same_instruction, ENGINE_STEP,
                         ENGINE_NATIVE + 1);
