@@ -55,6 +55,15 @@ void op_INDIRECT_CALL(Cpu *cpu, Op *op)
     call(cpu, op, next, true);
 }
 
+// MOV LR, PC and BX. That may also be a return, or a tail call if LR is as the top call found it.
+HANDLER(op_linked_call)
+{
+    uint32_t return_address = cpu->shadow.frame->return_address;
+    if (op->imm == return_address || (*reg(cpu, op->m) ^ return_address) <= 1)
+        return op_generic(cpu, op);
+    op_INDIRECT_CALL(cpu, op);
+}
+
 TEMPLATE void tail_call(Cpu *cpu, Op *op, Block *next, bool indirect)
 {
     const Frame *top = cpu->shadow.frame;
@@ -191,7 +200,8 @@ Op call_op(const Cpu *cpu, const Slot *slot)
         op.m = (uint8_t)span.writeback;
         return op;
     }
-    Op op = computed_op(cpu, slot, calls[slot->form]);
+    bool is_linked = slot->form == FORM_INDIRECT_CALL && slot->insn.op == OP_BX;
+    Op op = computed_op(cpu, slot, is_linked ? op_linked_call : calls[slot->form]);
     op.imm = slot_next_address(slot);
     return op;
 }

@@ -270,6 +270,12 @@ static void compile_indirect_call(Compiler *c)
 {
     CodeSection *out = c->out;
     x86_mov(out, DWORD, in(RCX), guest(c->slot->insn.m));
+    if (c->slot->insn.op == OP_BX) {
+        load_top_frame(c);
+        check_not_return(c);
+        x86_alu_imm(out, CMP, DWORD, FRAME(0, return_address), slot_next_address(c->slot));
+        slow_if(c, CC_E);
+    }
     find_block(c);
     test_entry(c);
     slow_if(c, CC_E);
