@@ -34,6 +34,7 @@ BUILD = targets.ROOT / "build"
 COUNTER = "tests/bench/kind_counter"
 LONGEST_RUN = 8  # as in cpu/engine/kinds.h
 FORWARDING = 0.5  # what it saves an op, in handlers, as in cpu/engine/fuse.c
+FEW_RUNS = 700  # for builds with sanitizers
 HEADER = """\
 // The runs of ops that share a handler: RUN(length, forwards, kinds...), the most useful first.
 // scripts/choose-runs writes this file. Any list is correct, and only speed depends on it.
@@ -152,7 +153,8 @@ def main() -> None:
             weights[stretch] = [a + b for a, b in zip(so_far, more)]
     runs = choose([uses_in(*item) for item in weights.items()], options.count)
     rows = [f"RUN({run})\n" for run in runs]
-    (targets.ROOT / "cpu/engine/runs.def").write_text(HEADER + "".join(rows))
+    lines = [HEADER, *rows[:FEW_RUNS], "#ifndef FEW_RUNS\n", *rows[FEW_RUNS:], "#endif\n"]
+    (targets.ROOT / "cpu/engine/runs.def").write_text("".join(lines))
 
 
 if __name__ == "__main__":
