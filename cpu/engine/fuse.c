@@ -66,7 +66,7 @@ static float fuse_first(const Cpu *cpu, const Shape *shapes, uint32_t count, con
     Run wanted = {.run = NULL};
     Forwards forwards = 0;
     for (uint32_t n = 0; n < MIN(count, LONGEST_RUN) && shapes[n].kind != KIND_NONE; n++) {
-        wanted.kinds[n] = shapes[n].kind;
+        wanted.kinds[n] = (uint8_t)shapes[n].kind;
         Forwards digits = digits_within(shapes[n].forwards, n);
         if (digits) {
             forwards |= digits << FORWARD_BITS * (n - 1);

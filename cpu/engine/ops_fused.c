@@ -48,7 +48,7 @@ TEMPLATE Inputs inputs(Cpu *cpu, const Op *op, const Progress *p)
     PARTS(name, __VA_ARGS__)                                                                       \
     void op_##name(Cpu *cpu, Op *op) { Progress p = {0}; DO(name) dispatch(cpu, op); }
 
-#define STEP(name, body) KIND(name, op_missed, return body)
+#define STEP(name, body) KIND(name, op_missed, return (body))
 #define JUMP(name, taken) KIND(name, jump, return !(taken))
 // For the kinds that shape.c lists.
 #define FORWARDING(name, body, ...)                                                                \
