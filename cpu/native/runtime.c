@@ -47,7 +47,8 @@ Op *native_run(Cpu *cpu, Block *block)
     cpu->native.interpreted = NULL;
     if (load(cpu)) {
         host_run(cpu, block->native);
-        cpu->limit = MIN(cpu->limit, cpu->state.clock.cycles + SLICE_CYCLES);
+        // A new slice here would let a loop through both engines fill the host's stack.
+        cpu->limit = MIN(cpu->limit, interpreter_limit);
         return cpu->native.interpreted;
     }
     cpu->limit = interpreter_limit;
