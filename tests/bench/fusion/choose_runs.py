@@ -15,9 +15,8 @@ from tests.bench.catalog import Workload
 from tests.harness import cache, targets
 
 Run = str  # the arguments of RUN()
-Stretch = tuple[
-    tuple[str, str], ...
-]  # ops that could share a handler: kind, and digits of Forwards
+Shape = tuple[str, str]  # an op's kind, and its digits of Forwards
+Stretch = tuple[Shape, ...]  # ops that could share a handler
 Weights = list[float]  # for each op of a stretch, by how often it ran
 
 
